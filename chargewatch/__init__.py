@@ -1,0 +1,1 @@
+"""Labor-charging monitoring for government contractors."""

@@ -1,0 +1,1 @@
+"""Logs, metrics, alarms, reports and the pilot."""

@@ -1,0 +1,1 @@
+"""The procedure: reading, checks, recheck, citation and CR-1. Pure: no Redis, network or clock."""

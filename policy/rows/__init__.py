@@ -1,0 +1,1 @@
+"""Rows and reference tables into the facts that the checks read."""

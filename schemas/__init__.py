@@ -1,0 +1,1 @@
+"""The values that packages hand to each other and that the ledger stores."""

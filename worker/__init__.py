@@ -1,0 +1,1 @@
+"""The Celery app, its thin tasks, the close chord and the model client."""
