@@ -1,0 +1,1 @@
+"""The seven checks. Each takes its topic's facts, oldest first, and gives a finding."""
