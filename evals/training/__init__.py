@@ -1,0 +1,1 @@
+"""Trains the offline reader from the labelled corpus."""
