@@ -26,3 +26,4 @@ class Closing(Strict):
     dead: int = 0
     unresolved: tuple[Receipt, ...] = ()  # submissions whose rejected or unsent rows may belong here
     control: tuple[ControlTotal, ...] | None = None
+    case_outcomes: dict[str, int] | None = None  # how many of the period's cases ended each way

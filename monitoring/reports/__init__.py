@@ -1,0 +1,1 @@
+"""The period report: its figures, and the three files that show them."""
