@@ -1,0 +1,1 @@
+"""Seeded synthetic data with known answers. The same arguments always give the same bytes."""
