@@ -43,7 +43,7 @@ class CellCounter:
             counts.two_anomalies += answer.doubt is Doubt.TWO_ANOMALIES
 
     def cells(self, rule: Concentration) -> list[Cell]:
-        """Every charge number: raised, then held back, then elevated, and within each the most flags first."""
+        """Every charge number: raised, then held back, then elevated, each with the most flags first."""
         clusters = {number: self._counts[number].clusters() for number in sorted(self._counts)}
         marked = elevated(clusters, rule.min_flagged, rule.min_employees)
         cells = [_cell(number, counts, rule, number in marked) for number, counts in self._counts.items()]

@@ -13,7 +13,7 @@ from schemas.patterns import ANOMALY_OF
 from schemas.report import Report, Status
 
 MAX_LISTED = 200  # in any one list; the workbook has the rest
-MAX_BELOW = 10  # charge numbers charted that are neither raised, held back nor elevated
+MAX_BELOW = 6  # charge numbers charted that are neither raised, held back nor elevated
 
 
 class Listing:

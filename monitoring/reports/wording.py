@@ -41,7 +41,7 @@ def counted(count: int, one: str, many: str | None = None) -> str:
 
 
 def percent(part: int, whole: int) -> str:
-    """Rounded down, so that a share just short of a threshold, or of everything, never reads as reaching it."""
+    """Rounded down, so that a share just short of a threshold never reads as reaching it."""
     tenths = part * 1000 // whole if whole else 0
     return "<0.1%" if part and not tenths else f"{tenths / 10:g}%"
 
