@@ -29,7 +29,7 @@ class RowPlan:
     seed: int = 0
     shuffled: bool = False  # in the file; otherwise by date
     one_number: bool = False  # every row on one charge number, whose ceiling is crossed in the last days
-    elevated: bool = False  # about 15% of rows carry an anomaly, against 2%; more below 10,000 rows
+    elevated: bool = False  # about 12% of rows carry an anomaly, against 2%; more in a small quarter
 
 
 class PlantedRow(NamedTuple):
