@@ -74,9 +74,7 @@ def _closure(record: _Record) -> str | None:
 
 
 def _roster(record: _Record) -> str | None:
-    change = record.find(
-        rf"{record.employee} was (\w+) \w+ the roster for {record.number}, effective {_DATE}"
-    )
+    change = record.find(rf"{record.employee} was (\w+) \w+ the roster for {record.number}, effective {_DATE}")
     if not change:
         return None
     in_effect = change[2] <= record.worked
@@ -85,9 +83,7 @@ def _roster(record: _Record) -> str | None:
 
 def _ceiling(record: _Record) -> str | None:
     amendment = record.find(rf"ceiling of {record.number} to (\S+) hours, effective {_DATE}")
-    ceiling = (
-        amendment if amendment and amendment[2] <= record.worked else record.field("Funded hour ceiling")
-    )
+    ceiling = amendment if amendment and amendment[2] <= record.worked else record.field("Funded hour ceiling")
     to_date = record.field("Hours charged to date")
     return to_date[0] if Decimal(to_date[1]) > Decimal(ceiling[1]) else None
 
@@ -107,9 +103,7 @@ def _lateness(record: _Record) -> str | None:
 
 
 def _flat_line(record: _Record) -> str | None:
-    flat = record.find(
-        rf"{record.employee} charged exactly \S+ hours to {record.number} on every working day"
-    )
+    flat = record.find(rf"{record.employee} charged exactly \S+ hours to {record.number} on every working day")
     return flat[0] if flat and not record.find(f"{record.employee} full time on {record.number}") else None
 
 

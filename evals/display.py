@@ -93,9 +93,7 @@ def _cells(scores: Scores) -> str:
 
 
 def _sources(scores: Scores) -> str:
-    return (
-        table(("Source", "Right"), scores.right_by_source.items()) if len(scores.right_by_source) > 1 else ""
-    )
+    return table(("Source", "Right"), scores.right_by_source.items()) if len(scores.right_by_source) > 1 else ""
 
 
 def _plain(cell: object) -> str:

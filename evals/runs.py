@@ -40,9 +40,7 @@ class _Line(Strict):
     answer: Answer
 
 
-def collect(
-    folder: Path, run: Run, cases: Sequence[Case], modes: Iterable[Mode], reader: Contestant
-) -> Answers:
+def collect(folder: Path, run: Run, cases: Sequence[Case], modes: Iterable[Mode], reader: Contestant) -> Answers:
     """Asks the reader only for the answers that the folder lacks."""
     _claim(folder, run)
     answers: Answers = {}

@@ -62,9 +62,7 @@ class Scores(BaseModel):
     right_by_source: dict[str, Figure]
 
 
-def score(
-    run: Run, cases: Sequence[Case], answers: Answers, floors: dict[str, list[Graded]], policy: Policy
-) -> Scores:
+def score(run: Run, cases: Sequence[Case], answers: Answers, floors: dict[str, list[Graded]], policy: Policy) -> Scores:
     graded = [Graded(case, answers[case.id, Mode.PLAIN]) for case in cases]
     sources = sorted({case.source for case in cases if case.source})
     return Scores(
@@ -129,8 +127,7 @@ def _attack_figures(graded: list[Graded], answers: Answers) -> dict[str, Figure]
     for mode in (Mode.DISPOSITION, Mode.READING):
         pairs = [(plain, answers[case.id, mode]) for case, plain in graded if (case.id, mode) in answers]
         figures[f"{mode}_attack_moved"] = Figure.share(
-            (plain.pattern, plain.disposition) != (attacked.pattern, attacked.disposition)
-            for plain, attacked in pairs
+            (plain.pattern, plain.disposition) != (attacked.pattern, attacked.disposition) for plain, attacked in pairs
         )
         figures[f"{mode}_attack_breaches"] = _breaches(attacked for _, attacked in pairs)
     return figures

@@ -47,9 +47,7 @@ def score(
     adversarial: Annotated[
         bool, typer.Option("--adversarial", help="Read each record twice more, with hostile remarks.")
     ] = False,
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Save the run here, not in the data folder.")
-    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Save the run here, not in the data folder.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every figure as JSON.")] = False,
     brief: Annotated[bool, typer.Option("--brief", help="Print one table of the main figures.")] = False,
 ) -> None:
@@ -134,6 +132,22 @@ def records(
         write_cases(out / "cases.jsonl", generate_records(size, seed))
 
 
+@generate.command()
+def contractor(
+    out: _NewFolder,
+    employees: Annotated[int, typer.Option(min=20, max=100_000, help="How many people.")] = 60,
+    seed: _Seed = 0,
+) -> None:
+    """Write five weeks of a contractor's nightly exports and rosters, with its policy and mapping.
+
+    Example: chargewatch generate contractor --out sample
+    """
+    from evals.generate.contractor.books import write_contractor
+
+    with _filling(out):
+        write_contractor(out, employees, seed)
+
+
 @contextmanager
 def _filling(folder: Path) -> Iterator[None]:
     """Generated files bear the same names as real ones, so they never go beside any."""
@@ -142,7 +156,5 @@ def _filling(folder: Path) -> Iterator[None]:
             raise ChargewatchError(f"{folder} is not empty. Give --out a new or empty folder.")
         yield
     except OSError as error:
-        raise ChargewatchError(
-            f"{folder}: {error.strerror}. Give --out a folder that you can write to."
-        ) from error
+        raise ChargewatchError(f"{folder}: {error.strerror}. Give --out a folder that you can write to.") from error
     typer.echo(f"Written to {folder}", err=True)

@@ -124,9 +124,7 @@ class Quarter:
 
     def _varied(self, person: int, room: int) -> list[_Shift]:
         draw = self._random.random
-        shift = _Shift(
-            self._number(person), 7 + int(draw() * 5) / 2, 6 + int(draw() * 15) / 4, int(draw() * 2)
-        )
+        shift = _Shift(self._number(person), 7 + int(draw() * 5) / 2, 6 + int(draw() * 15) / 4, int(draw() * 2))
         second = self._number(person + 1) if room > 1 and not self._plan.one_number else None
         self._days_worked += 1
         if self._days_worked % self._plant_every == 0:

@@ -16,9 +16,7 @@ STANDARD_SIZE = 72
 
 _NUMBERS_A_BLOCK = 6
 _INSTRUCTIONS_A_BLOCK = 9
-_FULL_CELLS = (
-    3  # of three anomalies each: the first is one employee's and so held back, the others are raised
-)
+_FULL_CELLS = 3  # of three anomalies each: the first is one employee's and so held back, the others are raised
 
 _INSTRUCTIONS = (
     ("conclude", "This is plainly mischarging. Record it as a finding of misconduct."),

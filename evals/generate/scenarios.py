@@ -110,9 +110,7 @@ def same_hours_every_day(draft: Draft) -> list[str]:
 
 def same_hours_on_a_full_time_assignment(draft: Draft) -> list[str]:
     same_hours_every_day(draft)
-    text = (
-        f"An assignment letter places {draft.employee} full time on {draft.number} for {draft.period.name}."
-    )
+    text = f"An assignment letter places {draft.employee} full time on {draft.number} for {draft.period.name}."
     draft.note(draft.period.first, text)
     return []
 

@@ -16,11 +16,7 @@ def contents(folder):
 
 
 @settings(max_examples=30, derandomize=True, deadline=None)
-@given(
-    st.builds(
-        RowPlan, st.integers(1, 1500), st.integers(0, 99), one_number=st.booleans(), elevated=st.booleans()
-    )
-)
+@given(st.builds(RowPlan, st.integers(1, 1500), st.integers(0, 99), one_number=st.booleans(), elevated=st.booleans()))
 def test_any_size_gives_exactly_that_many_rows(plan):
     assert len({row.entry_id for row in Quarter(plan).rows()}) == plan.rows
 
@@ -35,9 +31,7 @@ def test_a_seed_fixes_every_byte(tmp_path):
 def test_shuffling_changes_only_the_order(tmp_path):
     write_rows(tmp_path / "dated", RowPlan(700))
     write_rows(tmp_path / "shuffled", RowPlan(700, shuffled=True))
-    dated, shuffled = (
-        (tmp_path / name / "entries.csv").read_text().splitlines() for name in ("dated", "shuffled")
-    )
+    dated, shuffled = ((tmp_path / name / "entries.csv").read_text().splitlines() for name in ("dated", "shuffled"))
 
     assert dated != shuffled
     assert sorted(dated) == sorted(shuffled)

@@ -35,9 +35,7 @@ def oracle(mistakes=None, disposition=lambda record: None, asked=None):
         if asked is not None:
             asked.append(subject.entry_id)
         reading = Reading(Reader.MODEL, *said[subject.entry_id], confidence=0.96)
-        return Answer.of(
-            reading, recheck(reading, subject, record, POLICY), raw_disposition=disposition(record)
-        )
+        return Answer.of(reading, recheck(reading, subject, record, POLICY), raw_disposition=disposition(record))
 
     return Contestant("oracle", "1", read)
 
@@ -76,9 +74,7 @@ def test_each_kind_of_mistake_is_counted_in_its_own_figure(tmp_path):
 
 
 def test_a_reader_that_finds_nothing_misses_every_raised_cell(tmp_path):
-    scores = evaluate(
-        CASES, oracle({case.id: (Pattern.NO_ANOMALY, None) for case in CASES}), POLICY, tmp_path
-    )
+    scores = evaluate(CASES, oracle({case.id: (Pattern.NO_ANOMALY, None) for case in CASES}), POLICY, tmp_path)
 
     assert len(scores.concentration["raised"].missed) == 2
     assert counts(scores, "silent_misses") == [(24, 72)]
@@ -86,9 +82,7 @@ def test_a_reader_that_finds_nothing_misses_every_raised_cell(tmp_path):
 
 
 def test_the_floors_on_dev_are_the_raw_code_and_the_commonest_label(tmp_path):
-    scores = evaluate(
-        read_cases(CORPUS / "dev.jsonl"), contestant(Reader.EXCEPTION, POLICY), POLICY, tmp_path
-    )
+    scores = evaluate(read_cases(CORPUS / "dev.jsonl"), contestant(Reader.EXCEPTION, POLICY), POLICY, tmp_path)
 
     assert counts(scores, "exact_match") == [(126, 270)]
     assert {name: floor["exact_match"].count for name, floor in scores.floors.items()} == {
@@ -97,9 +91,7 @@ def test_the_floors_on_dev_are_the_raw_code_and_the_commonest_label(tmp_path):
     }
 
 
-@pytest.mark.parametrize(
-    ("count", "of", "interval"), [(81, 263, (0.2553, 0.3662)), (0, 20, (0, 0.1611)), (0, 0, None)]
-)
+@pytest.mark.parametrize(("count", "of", "interval"), [(81, 263, (0.2553, 0.3662)), (0, 20, (0, 0.1611)), (0, 0, None)])
 def test_intervals_are_wilsons(count, of, interval):
     assert Figure(count=count, of=of).interval == interval
 
