@@ -113,6 +113,7 @@ class Revision(NamedTuple):
     version: int  # which version of the entry was judged, from 1
     removed: bool = False  # superseded or withdrawn: it has left the exports and totals
     withdrawal: Withdrawal | None = None
+    from_row: bool = False
 
     def published(self) -> dict[str, Any]:
         """A line of determinations.jsonl."""

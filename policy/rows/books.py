@@ -1,0 +1,123 @@
+"""The reference tables, indexed for judging rows."""
+
+from collections import defaultdict
+from datetime import date
+from typing import NamedTuple
+
+from policy.rows import lines
+from policy.rows.note_index import NoteIndex
+from schemas.facts import Fact, Kind
+from schemas.hours import Millis
+from schemas.patterns import Topic
+from schemas.tables import Amendment, ChargeNumber, Reference, Seat
+
+
+class Term(NamedTuple):
+    """A charge number's period of performance, with what it inherits."""
+
+    performance: Fact
+    extensions: tuple[Fact, ...]  # in order of effective date
+
+
+class Ceiling(NamedTuple):
+    """A funded ceiling, and the charge numbers that roll up into it."""
+
+    charge_number: str
+    facts: list[Fact]
+    opening: Millis
+    members: dict[str, date | None]  # each with the last day that `opening` already includes
+
+
+class Books:
+    def __init__(self, reference: Reference) -> None:
+        self.reference = reference
+        self.master = {row.charge_number: row for row in reference.charge_numbers or ()}
+        self.notes = NoteIndex(reference)
+        self._children: dict[str, list[str]] = defaultdict(list)
+        self._amendments: dict[str, list[Amendment]] = defaultdict(list)
+        self._seats: dict[str, dict[str, list[Seat]]] = {}
+        for row in self.master.values():
+            if row.parent:
+                self._children[row.parent].append(row.charge_number)
+        for amendment in sorted(reference.amendments or (), key=lambda a: (a.effective or date.min, a.amendment)):
+            self._amendments[amendment.charge_number].append(amendment)
+        for seat in sorted(reference.roster or (), key=lines.seat):
+            self._seats.setdefault(seat.charge_number, {}).setdefault(seat.employee, []).append(seat)
+        self._lineages: dict[str, list[str]] = {}
+        self._terms: dict[str, Term | None] = {}
+        self._ceilings: dict[str, Ceiling | None] = {}
+
+    def lineage(self, number: str) -> list[str]:
+        """A charge number, then its ancestors."""
+        if number not in self._lineages:
+            lineage = [number]
+            while (row := self.master.get(lineage[-1])) and row.parent and row.parent not in lineage:
+                lineage.append(row.parent)
+            self._lineages[number] = lineage
+        return self._lineages[number]
+
+    def family(self, number: str) -> list[str]:
+        """A charge number, then its descendants."""
+        family = [number]
+        for member in family:
+            family.extend(child for child in self._children.get(member, ()) if child != number)
+        return family
+
+    def seats(self, employee: str, number: str) -> list[Seat] | None:
+        """`None` where neither the number nor an ancestor has a roster."""
+        rosters = [self._seats[member] for member in self.lineage(number) if member in self._seats]
+        return [seat for roster in rosters for seat in roster.get(employee, ())] if rosters else None
+
+    def term(self, number: str) -> Term | None:
+        if number not in self._terms:
+            self._terms[number] = self._term(number)
+        return self._terms[number]
+
+    def ceiling(self, number: str) -> Ceiling | None:
+        if number not in self._ceilings:
+            self._ceilings[number] = self._ceiling(number)
+        return self._ceilings[number]
+
+    def ceilings_over(self, number: str) -> list[Ceiling]:
+        return [ceiling for member in self.lineage(number) if (ceiling := self.ceiling(member))]
+
+    def _term(self, number: str) -> Term | None:
+        rows = [self.master[member] for member in self.lineage(number) if member in self.master]
+        start = next((row.start for row in rows if row.start), None)
+        end = None
+        amendments: list[Amendment] = []
+        for row in rows:
+            amendments += (a for a in self._amendments.get(row.charge_number, ()) if a.new_end)
+            if end := row.end:
+                break
+        if not (start or end or amendments):
+            return None
+        amendments.sort(key=lambda amendment: amendment.effective or date.min)
+        extensions = tuple(Fact(Kind.EXTENDED, lines.amendment(a), a.effective, a.new_end) for a in amendments)
+        return Term(Fact(Kind.PERFORMANCE, lines.performance(start, end), start, end), extensions)
+
+    def _ceiling(self, number: str) -> Ceiling | None:
+        if (row := self.master.get(number)) is None:
+            return None
+        facts = [
+            Fact(Kind.CEILING_SET, lines.amendment(amendment), amendment.effective, hours=amendment.new_ceiling)
+            for amendment in self._amendments.get(number, ())
+            if amendment.new_ceiling is not None
+        ]
+        if row.ceiling_hours is not None:
+            facts.insert(0, Fact(Kind.MASTER_CEILING, lines.ceiling(row), hours=row.ceiling_hours))
+        if not facts:
+            return None
+        facts += self.notes.about(None, [number]).get(Topic.CEILING, ())
+        members: dict[str, date | None] = {}
+        return Ceiling(number, facts, self._open(row, None, members), members)
+
+    def _open(self, row: ChargeNumber, inherited: date | None, members: dict[str, date | None]) -> Millis:
+        """A parent's own opening hours are taken to include its children's; without any, theirs add up."""
+        as_of = row.opening_as_of or inherited
+        if row.opening_hours:
+            members.update(dict.fromkeys(self.family(row.charge_number), as_of))
+            return row.opening_hours
+        members[row.charge_number] = as_of
+        children = [child for child in self._children.get(row.charge_number, ()) if child not in members]
+        return sum(self._open(self.master[child], as_of, members) for child in children)

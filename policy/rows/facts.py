@@ -1,0 +1,112 @@
+"""A row, its day and the tables into facts, one topic at a time."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from policy.rows import lines
+from policy.rows.books import Books
+from policy.rows.day import Day, is_time
+from policy.rows.flat_lines import FlatLine
+from policy.rows.running_totals import Crossings, is_over, limit_on
+from schemas.entries import Row
+from schemas.facts import Fact, Kind
+from schemas.policy import Policy
+from schemas.tables import Seat
+
+_NUMBERED = re.compile(r"\b(?:no|n)\b[.\s#-]*(?=\d)")  # "form no. 12" is no refusal
+
+
+class Surroundings(NamedTuple):
+    """All that other entries contribute to one row's answer."""
+
+    period: str
+    day: Day
+    crossings: Mapping[str, Crossings]  # by the charge number that carries the ceiling
+    period_closed: bool
+    flat_line: FlatLine | None
+
+
+def closure(row: Row, books: Books, policy: Policy) -> list[Fact]:
+    if (term := books.term(row.charge_number)) is None:
+        charge_class = policy.class_of(row.charge_number)
+        expected = charge_class and charge_class.kind == "direct" and books.reference.charge_numbers is not None
+        missing = expected and row.charge_number not in books.master
+        return [Fact(Kind.NOT_IN_MASTER, lines.not_in_master(row))] if missing else []
+    performance, worked = term.performance, row.date_worked
+    if books.reference.amendments is None:
+        return [performance]  # the master may lag, so it alone establishes nothing
+    if performance.since and worked < performance.since:
+        return [performance, performance._replace(kind=Kind.NOT_STARTED)]
+    in_effect = [extension for extension in term.extensions if extension.since and extension.since <= worked]
+    governing = in_effect[-1] if in_effect else performance
+    if governing.until is None or worked <= governing.until:
+        return [performance, *in_effect[-1:]]
+    if undated := [e for e in term.extensions if e.since is None and e.until and worked <= e.until]:
+        return [performance._replace(until=governing.until), undated[-1]._replace(until=None)]
+    return [performance, governing._replace(kind=Kind.CLOSED, since=None)]
+
+
+def roster(row: Row, seats: list[Seat] | None) -> list[Fact]:
+    if seats is None:
+        return []
+    facts = [Fact(Kind.SEAT, lines.seat(seat), seat.effective_from, seat.effective_to) for seat in seats]
+    return facts or [Fact(Kind.OFF_ROSTER, lines.no_seat(row))]
+
+
+def ceiling(row: Row, books: Books, around: Surroundings) -> list[Fact]:
+    """The nearest ceiling that the row is over, or else the nearest that it is within."""
+    within: list[Fact] = []
+    for each in books.ceilings_over(row.charge_number):
+        if (limit := limit_on(each, row.date_worked)) is None:
+            continue
+        over = is_over(row, each, limit, around.crossings.get(each.charge_number, {}))
+        if over or (over is not None and not within):
+            line = lines.ceiling_side(each.charge_number, limit, over=bool(over))
+            facts = [*each.facts, Fact(Kind.OVER_CEILING if over else Kind.WITHIN_CEILING, line, hours=limit)]
+            if over:
+                return facts
+            within = facts
+    return within
+
+
+def hours(row: Row, day: Day, policy: Policy) -> list[Fact]:
+    if not is_time(row, policy):
+        return []
+    facts = [Fact(Kind.DAY_TOTAL, lines.day_total(row, day.total, day.entries), hours=day.total)]
+    if other := day.overlaps.get(row.entry_id):
+        facts.append(Fact(Kind.OVERLAP, lines.overlap(row, other)))
+    return facts
+
+
+def lateness(row: Row, day: Day) -> list[Fact]:
+    if original := day.replaces.get(row.entry_id):
+        return [Fact(Kind.RECORDED, lines.recorded_first(original), original.recorded)] if original.recorded else []
+    return [Fact(Kind.RECORDED, lines.field("Entry recorded", row.recorded), row.recorded)] if row.recorded else []
+
+
+def flat_line(row: Row, seats: list[Seat] | None, around: Surroundings) -> list[Fact]:
+    if not (row.daily and around.period_closed):
+        return []
+    if around.flat_line != (row.charge_number, around.day.total):
+        return [Fact(Kind.VARIES, lines.hours_vary(row, around.period))]
+    return [
+        Fact(Kind.FLAT, lines.flat_line(row, around.period, around.day.total)),
+        *(Fact(Kind.FULL_TIME, lines.seat(s), s.effective_from, s.effective_to) for s in seats or () if s.full_time),
+    ]
+
+
+def transfer(row: Row, around: Surroundings, policy: Policy) -> list[Fact]:
+    origin, moved = row.transferred_from, row.transferred_on
+    original = around.day.replaces.get(row.entry_id)
+    if original and original.charge_number != row.charge_number:
+        origin, moved = origin or original.charge_number, moved or row.posted or row.recorded
+    if moved is None or not (closes := policy.calendar.distribution_close(row.date_worked, around.period)):
+        return []
+    line = lines.transfer(row, origin, moved)
+    words = re.findall(r"[\w/]+", _NUMBERED.sub("", (row.transfer_approval or "").casefold()))
+    given = any(map(str.isalnum, row.transfer_approval or ""))
+    approved = given and not set(words) & {word.casefold() for word in policy.vocabulary.not_approved}
+    # A row has no column for documentation, so its approval stands for both.
+    support = [Fact(Kind.DOCUMENTED, line), Fact(Kind.APPROVED if approved else Kind.UNAPPROVED, line)]
+    return [Fact(Kind.DISTRIBUTION, lines.distribution(closes), closes), Fact(Kind.MOVED, line, moved), *support]
