@@ -48,9 +48,7 @@ class CellCounter:
         marked = elevated(clusters, rule.min_flagged, rule.min_employees)
         cells = [_cell(number, counts, rule, number in marked) for number, counts in self._counts.items()]
         order = list(Status)
-        return sorted(
-            cells, key=lambda c: (order.index(c.status), not c.elevated, -c.flagged, c.charge_number)
-        )
+        return sorted(cells, key=lambda c: (order.index(c.status), not c.elevated, -c.flagged, c.charge_number))
 
 
 def _cell(charge_number: str, counts: _Counts, rule: Concentration, is_elevated: bool) -> Cell:

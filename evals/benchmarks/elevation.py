@@ -46,9 +46,7 @@ def simulate(scenario: Scenario, random: Random) -> tuple[list[Cell], set[str]]:
     policy = builtin_policy()
     subject = Subject("", "", "", "", None, None, None)
     clean = recheck(Reading(Reader.RULES, Pattern.NO_ANOMALY), subject, None, policy)
-    sizes = {
-        f"CN-{n}": random.lognormvariate(0, scenario.size_spread) for n in range(scenario.charge_numbers)
-    }
+    sizes = {f"CN-{n}": random.lognormvariate(0, scenario.size_spread) for n in range(scenario.charge_numbers)}
     planted = set(random.sample(list(sizes), round(len(sizes) * scenario.planted_share)))
     counter = CellCounter()
     scale = ROWS / sum(sizes.values())

@@ -14,9 +14,7 @@ from schemas.report import Report, Status
 MAX_CELLS = 20_000
 
 
-def build_report(
-    closing: Closing, policy: Policy, answers: Iterable[tuple[Revision, Revision | None]]
-) -> Report:
+def build_report(closing: Closing, policy: Policy, answers: Iterable[tuple[Revision, Revision | None]]) -> Report:
     """Each pair is an entry's revision at this close and at the one before, in entry id order."""
     tally, counter, gaps, history = Tally(), CellCounter(), Gaps(closing), History(closing)
     for revision, previous in answers:

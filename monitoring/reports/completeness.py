@@ -53,9 +53,7 @@ def is_complete(found: Completeness) -> bool:
     return not (found.pending or found.dead or found.unresolved or found.days_without_entries or differences)
 
 
-def _reconcile(
-    control: Sequence[ControlTotal], by_day: Mapping[_Key, Millis], days: Sequence[date]
-) -> Reconciliation:
+def _reconcile(control: Sequence[ControlTotal], by_day: Mapping[_Key, Millis], days: Sequence[date]) -> Reconciliation:
     expected: dict[_Key, Millis] = defaultdict(int)
     for number, hours, week in control:
         if week is None or not days or days[0] <= week <= days[-1] + timedelta(days=6):
@@ -76,9 +74,7 @@ def _reconcile(
         )
         for key in differing[:MAX_LISTED]
     )
-    return Reconciliation(
-        compared=len(gaps), differences=differences, differences_left_out=len(differing[MAX_LISTED:])
-    )
+    return Reconciliation(compared=len(gaps), differences=differences, differences_left_out=len(differing[MAX_LISTED:]))
 
 
 def _grouped_like(control: Collection[_Key], by_day: Mapping[_Key, Millis]) -> dict[_Key, Millis]:

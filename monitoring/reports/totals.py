@@ -83,9 +83,7 @@ class Tally:
         false_alarms = self._count(
             lambda kind: kind.surface in patterns and kind.pattern == Pattern.NO_ANOMALY and not kind.reversed
         )
-        return Comparison(
-            agreed=agreed, missed=missed, misnamed=found - agreed - missed, false_alarms=false_alarms
-        )
+        return Comparison(agreed=agreed, missed=missed, misnamed=found - agreed - missed, false_alarms=false_alarms)
 
     def coverage(self) -> tuple[Coverage, ...]:
         return tuple(map(self._coverage, Topic))
