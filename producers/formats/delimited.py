@@ -1,0 +1,76 @@
+"""CSV and TSV, with whichever separator the file uses."""
+
+import csv
+import re
+from collections import Counter, deque
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from producers.formats.decoding import TextFile
+from producers.formats.grid import Grid, Line
+from producers.limits import MAX_ROW_CHARS
+
+_SEPARATORS = {",": "CSV", ";": "CSV with semicolons", "\t": "TSV", "|": "CSV with bars"}
+_MOST_LINES_IN_A_ROW = 1_000
+_OPEN_QUOTE = 'a quotation mark opens a value and none closes it. Close it, or write it twice ("").'
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARS))
+
+
+def delimited_grid(file: TextFile) -> Grid:
+    separator = _separator(file.head())
+    return Grid(
+        _SEPARATORS[separator],
+        partial(_lines, file, separator),
+        usual_mark="point" if separator == "," else None,
+    )
+
+
+def _separator(head: str) -> str:
+    if (stated := re.match(r'"?sep=(.)', head, re.I)) and stated[1] in _SEPARATORS:
+        return stated[1]
+    lines = re.sub(r'"[^"]*"', "", head).split("\n")[:200]
+
+    def regularity(separator: str) -> int:
+        counts = Counter(line.count(separator) for line in lines)
+        return max(count * times * times for count, times in counts.items())
+
+    return max(_SEPARATORS, key=regularity)
+
+
+def _lines(file: TextFile, separator: str) -> Iterator[Line]:
+    """Rows are numbered as a spreadsheet shows them, so a quoted line break starts no new one."""
+    unread = file.lines()
+    again: deque[str] = deque()
+    number = 0
+    while line := again.popleft() if again else next(unread, ""):
+        number += 1
+        if line.startswith("```"):
+            yield number, []
+        elif '"' in line:
+            yield number, _quoted_cells(line, separator, again, unread)
+        else:
+            yield number, line.rstrip("\n").split(separator)
+
+
+def _quoted_cells(first: str, separator: str, again: deque[str], unread: Iterator[str]) -> list[str] | str:
+    """The lines that an unclosed quote would swallow are put back, so that it costs only its own row."""
+    taken: list[str] = []
+
+    def following() -> Iterator[str]:
+        yield first
+        size = len(first)
+        while len(taken) < _MOST_LINES_IN_A_ROW and size < MAX_ROW_CHARS:
+            if not (line := again.popleft() if again else next(unread, "")):
+                return
+            taken.append(line)
+            size += len(line)
+            yield line
+
+    with suppress(csv.Error):
+        return next(csv.reader(following(), delimiter=separator, skipinitialspace=True, strict=True))
+    again.extendleft(reversed(taken))
+    if first.count('"') % 2:
+        return _OPEN_QUOTE
+    return next(csv.reader([first.rstrip("\n")], delimiter=separator, skipinitialspace=True))

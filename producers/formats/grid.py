@@ -1,0 +1,28 @@
+"""The one shape that CSV, workbooks and JSON are all read into."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from producers.options import DecimalMark
+
+
+class Unreadable(Exception):
+    """The whole file is refused. The message gives the cause and the remedy; the catcher adds the file."""
+
+    def __init__(self, message: str, row: int | None = None) -> None:
+        super().__init__(message)
+        self.row = row
+
+
+# A row's number as its user sees it, then its cells, or the reason that it has none.
+Line: TypeAlias = tuple[int, list[str] | str]
+
+
+@dataclass(frozen=True)
+class Grid:
+    format: str
+    lines: Callable[[], Iterator[Line]]  # from the top, each time that it is called
+    keys: list[str] | None = None  # JSON names its values, so none of its lines is a header
+    sheet: str | None = None
+    usual_mark: DecimalMark | None = "point"  # where no number in the file shows it

@@ -1,0 +1,100 @@
+"""A file of entries, checked as a whole and then read a row at a time."""
+
+import io
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+from producers.binding import best_binding, require_columns
+from producers.folders import find_inputs
+from producers.formats.opening import open_file, refusing, sha256_of
+from producers.options import ReadOptions
+from producers.pseudonyms import Pseudonyms
+from producers.records import read_records, split_records
+from producers.rows import RowReader
+from producers.survey import Survey, take_survey
+from producers.values.text import one_line
+from schemas.entries import Outcome
+from schemas.errors import InputRefused
+from schemas.policy import Policy
+
+__all__ = ["Source", "find_inputs", "open_source", "spooled"]
+
+
+@dataclass(frozen=True)
+class Source:
+    """Iterating gives one outcome for each of its `rows`, and may be done again."""
+
+    name: str
+    sha256: str
+    rows: int
+    warnings: tuple[str, ...]
+    encoding: str | None
+    survey: Survey | None  # none for a text file of records
+    _outcomes: Callable[[], Iterator[Outcome]]
+    _is_unchanged: Callable[[], bool]
+
+    def __iter__(self) -> Iterator[Outcome]:
+        with refusing(self.name):
+            if not self._is_unchanged():
+                raise InputRefused(f"{self.name}: it is still being written. Submit it when it is whole.")
+            yield from self._outcomes()
+
+
+def open_source(
+    path: Path, options: ReadOptions, pseudonyms: Pseudonyms, policy: Policy, name: str | None = None
+) -> Source:
+    """Raises `InputRefused` for whatever is wrong with the file as a whole."""
+    name = one_line(name or path.name)
+    with refusing(name):
+        version = file_version(path)
+        opened = open_file(path, options.encoding)
+        survey = None
+        outcomes: Callable[[], Iterator[Outcome]]
+        if opened.text and not opened.grids:
+            rows = sum(1 for _ in split_records(opened.text))
+            outcomes = partial(read_records, opened.text, pseudonyms)
+        else:
+            binding = best_binding(opened.grids, options)
+            require_columns(binding, options.employee)
+            survey = take_survey(binding, options)
+            rows, outcomes = survey.rows, partial(_read_rows, survey, pseudonyms, options.employee)
+        return Source(
+            name,
+            sha256_of(path),
+            rows,
+            (*opened.warnings, *(survey.warnings if survey else ())),
+            opened.text.encoding if opened.text else None,
+            survey,
+            outcomes,
+            lambda: file_version(path) == version,
+        )
+
+
+def _read_rows(survey: Survey, pseudonyms: Pseudonyms, employee: str | None) -> Iterator[Outcome]:
+    return iter(RowReader(survey, pseudonyms, employee))
+
+
+def file_version(path: Path) -> tuple[int, int]:
+    """Changes whenever the file is written to."""
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
+
+
+@contextmanager
+def spooled(content: bytes | IO[bytes]) -> Iterator[Path]:
+    """`content` as a file that can be read twice. It holds names, so it is private and never outlives this."""
+    with tempfile.NamedTemporaryFile(prefix="chargewatch-") as file:
+        try:
+            shutil.copyfileobj(io.BytesIO(content) if isinstance(content, bytes) else content, file)
+            file.flush()
+        except OSError as error:
+            raise InputRefused(
+                f"The input could not be copied: {error.strerror}. Set TMPDIR to a folder with room for it."
+            ) from None
+        yield Path(file.name)
