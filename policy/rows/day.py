@@ -1,6 +1,5 @@
 """One employee's day: its total, its reversals and its overlapping windows."""
 
-from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
@@ -29,31 +28,29 @@ def is_time(row: Row, policy: Policy) -> bool:
     return row.daily and (charge_class is None or charge_class.kind != "not-time")
 
 
-def work_out_day(day: date, rows: Iterable[Row], policy: Policy) -> Day:
+def work_out_day(day: date, rows: list[Row], policy: Policy) -> Day:
     """`rows` are the employee's on that day, and any on the days beside it whose windows may reach it."""
-    by_day: dict[date, list[Row]] = {}
-    for row in sorted(rows, key=_posting_order):
-        by_day.setdefault(row.date_worked, []).append(row)
-    pairs = {each: reversals(of_day) for each, of_day in by_day.items()}
-    gone = {row.entry_id for of_day in pairs.values() for pair in of_day for row in pair}
-    standing = [row for of_day in by_day.values() for row in of_day if row.entry_id not in gone]
+    pairs = reversals(rows)
+    gone = {row.entry_id for pair in pairs for row in pair}
+    standing = [row for row in rows if row.entry_id not in gone]
     timed = [row for row in standing if is_time(row, policy)]
     counted = [row.hours for row in timed if row.date_worked == day]
-    replaces = _replacements(pairs[day], [row for row in standing if row.date_worked == day]) if pairs[day] else {}
+    own = [pair for pair in pairs if pair[0].date_worked == day]
+    replaces = _replacements(own, [row for row in standing if row.date_worked == day]) if own else {}
     return Day(sum(counted), len(counted), gone, replaces, _overlaps(timed, policy) if len(timed) > 1 else {})
 
 
 def reversals(rows: list[Row]) -> list[tuple[Row, Row]]:
-    """Each fully reversed entry of one day, with its reversal."""
+    """Each fully reversed entry, with its reversal."""
     negatives = [row for row in rows if row.hours < 0]
     if not negatives:
         return []
-    originals: dict[tuple[str, Millis], list[Row]] = {}
+    originals: dict[tuple[date, str, Millis], list[Row]] = {}
     for row in sorted(rows, key=_posting_order):
-        originals.setdefault((row.charge_number, row.hours), []).append(row)
+        originals.setdefault((row.date_worked, row.charge_number, row.hours), []).append(row)
     pairs = []
     for reversal in sorted(negatives, key=_posting_order):
-        if alike := originals.get((reversal.charge_number, -reversal.hours)):
+        if alike := originals.get((reversal.date_worked, reversal.charge_number, -reversal.hours)):
             original = next((row for row in alike if row.start == reversal.start), alike[0])
             alike.remove(original)
             pairs.append((original, reversal))

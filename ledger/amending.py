@@ -1,0 +1,119 @@
+"""Changes to the tables, the note readings, the policy and the reader, each with the entries that it bears on."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from secrets import token_hex
+from typing import NamedTuple
+
+from ledger import basis as bases
+from ledger import keys
+from ledger.basis import Basis
+from ledger.connection import Ledger
+from ledger.table_store import ReferenceState, TableVersion, merged, save_content
+from ledger.writes import Writes, walk
+from policy.notes import read_note
+from policy.rows.books import Books
+from policy.rows.changes import touched_ceilings, touched_rows
+from schemas.events import BaseEvent, PolicyApplied, ReaderChanged
+from schemas.facts import NoteReading
+from schemas.patterns import Reader
+from schemas.policy import Policy
+from schemas.tables import Reference
+
+
+class Proposal(NamedTuple):
+    """A basis that is not yet in force, and what it bears on."""
+
+    basis: Basis
+    walks: list[str]
+    ceilings: set[str]
+
+
+def propose(
+    ledger: Ledger,
+    basis: Basis,
+    tables: Sequence[TableVersion] | None = None,
+    *,
+    policy: Policy | None = None,
+    restated: Mapping[str, NoteReading] | None = None,
+) -> Proposal:
+    """Only notes that have no reading yet are read, unless the policy changes how the rules read them."""
+    state = ReferenceState(
+        version=token_hex(8),
+        tables=basis.reference.tables if tables is None else tuple(tables),
+        changed_at=datetime.now(UTC),
+    )
+    reference = merged(ledger, state)
+    known = {**basis.books.reference.note_readings, **(restated or {})}
+    readings = {digest: reading for digest, reading in known.items() if reading.reader is not Reader.RULES}
+    for note in set(reference.notes or ()):
+        if note.digest not in readings:
+            kept = None if policy else known.get(note.digest)
+            readings[note.digest] = kept or read_note(note, policy or basis.policy)
+    content = save_content(ledger, Reference.model_construct(note_readings=dict(sorted(readings.items()))))
+    books = Books(reference.model_copy(update={"note_readings": readings}))
+    proposed = replace(
+        basis,
+        policy=policy or basis.policy,
+        reference=state.model_copy(update={"note_readings": content}),
+        books=books,
+    )
+    walks = _walks_over_all(ledger) if policy else _walks(ledger, basis.books, books)
+    return Proposal(proposed, walks, touched_ceilings(basis.books, books))
+
+
+def enact(ledger: Ledger, proposal: Proposal, writes: Writes, announce: Sequence[BaseEvent] = ()) -> bool:
+    """False if the basis changed since the proposal was made."""
+    state = proposal.basis.reference
+    writes.add("HSET", keys.REFERENCES, state.version, state.model_dump_json())
+    writes.add("HSET", keys.META, "reference", state.version)
+    stale = map(keys.ceiling_subject, proposal.ceilings)
+    return bases.switch(ledger, proposal.basis, writes, walks=proposal.walks, stale=stale, announce=announce)
+
+
+def restate_notes(ledger: Ledger, readings: Mapping[str, NoteReading]) -> None:
+    """Stores what an analyst or a model says that notes mean, by `Note.digest`, and judges their rows again."""
+    _until_it_holds(ledger, lambda basis: enact(ledger, propose(ledger, basis, restated=readings), Writes()))
+
+
+def apply_policy(ledger: Ledger, policy: Policy, by: str) -> None:
+    applied = [PolicyApplied(policy_version=policy.version)]
+    _until_it_holds(
+        ledger,
+        lambda basis: (
+            basis.policy.version == policy.version
+            or enact(ledger, propose(ledger, basis, policy=policy), bases.policy_writes(policy, by), applied)
+        ),
+    )
+
+
+def change_reader(ledger: Ledger, reader: Reader) -> None:
+    def change(basis: Basis) -> bool:
+        writes = Writes()
+        writes.add("HSET", keys.META, "reader", reader)
+        walks = [] if basis.reader is reader else _walks_over_all(ledger)
+        return bases.switch(ledger, basis, writes, walks=walks, announce=[ReaderChanged(reader=reader)])
+
+    _until_it_holds(ledger, change)
+
+
+def _until_it_holds(ledger: Ledger, change: Callable[[Basis], bool]) -> None:
+    while not change(bases.current(ledger)):
+        pass
+
+
+def _walks_over_all(ledger: Ledger) -> list[str]:
+    return [walk(keys.RECORDS), *bases.walks_over_rows(ledger)]
+
+
+def _walks(ledger: Ledger, old: Books, new: Books) -> list[str]:
+    walks = set()
+    for employee, number, first, last in touched_rows(old, new):
+        if employee:
+            walks.add(walk(keys.by_employee(employee), keys.days(first, last), number))
+        elif number:
+            walks.add(walk(keys.by_number(number), keys.days(first, last)))
+        else:
+            return bases.walks_over_rows(ledger)
+    return sorted(walks)

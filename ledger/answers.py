@@ -1,0 +1,89 @@
+"""Reads stored answers: the current ones, those that stood at a close, and an entry's history."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from ledger import codec, keys
+from ledger.connection import Ledger, chunks
+from schemas.determination import Revision
+from schemas.patterns import Reader, Topic
+
+_CHUNK = 2_000
+
+
+def decode_answer(value: str) -> Revision:
+    return codec.REVISION.decode(value.partition(" ")[2])
+
+
+def current(ledger: Ledger, entry_ids: Sequence[str] | None = None) -> Iterator[Revision]:
+    """The latest answer of each entry that is not removed: of those given, or of all in entry id order."""
+    if entry_ids is None:
+        entry_ids = sorted({entry_id for period in periods(ledger) for entry_id in _members(ledger, period)})
+    closed = set(ledger.redis.hkeys(keys.CLOSED))
+    for chunk in chunks(entry_ids, _CHUNK):
+        for value in ledger.redis.hmget(keys.ANSWERS, chunk):
+            if value and not (revision := decode_answer(value)).removed:
+                yield _as_read(revision, closed)
+
+
+def as_of(ledger: Ledger, period: str, *sequences: int | None) -> Iterator[tuple[Revision | None, ...]]:
+    """For each entry of a period, in entry id order, the answer that stood at each sequence number.
+
+    An entry that had moved to another period by then shows as removed.
+    """
+    earliest = min(sequence for sequence in sequences if sequence is not None)
+    for chunk in chunks(period_entry_ids(ledger, period), _CHUNK):
+        latest = dict(zip(chunk, ledger.redis.hmget(keys.ANSWERS, chunk), strict=True))
+        newer = [entry_id for entry_id, value in latest.items() if _sequence(value) > earliest]
+        earlier = dict(zip(newer, ledger.values(keys.HISTORY, newer), strict=True))
+        for entry_id, value in latest.items():
+            values = [*(earlier.get(entry_id) or "").split("\n")[:-1], value]
+            yield tuple(None if sequence is None else _at(values, sequence, period) for sequence in sequences)
+
+
+def at_close(ledger: Ledger, period: str, sequence: int) -> Iterator[Revision]:
+    """The answers that a report was made of."""
+    return (revision for (revision,) in as_of(ledger, period, sequence) if revision and not revision.removed)
+
+
+def history(ledger: Ledger, entry_ids: Sequence[str]) -> dict[str, list[tuple[int, Revision]]]:
+    """Every revision of each entry, oldest first, with its sequence number."""
+    with ledger.redis.pipeline() as pipeline:
+        earlier, latest = pipeline.hmget(keys.HISTORY, entry_ids).hmget(keys.ANSWERS, entry_ids).execute()
+    return {
+        entry_id: [(_sequence(v), decode_answer(v)) for v in f"{before or ''}{last or ''}".split("\n") if v]
+        for entry_id, before, last in zip(entry_ids, earlier, latest, strict=True)
+    }
+
+
+def periods(ledger: Ledger) -> list[str]:
+    return sorted(ledger.redis.smembers(keys.PERIODS))
+
+
+def period_entry_ids(ledger: Ledger, period: str) -> list[str]:
+    return sorted(set(_members(ledger, period)))
+
+
+def _members(ledger: Ledger, period: str) -> Iterator[str]:
+    members: Iterator[str] = ledger.redis.sscan_iter(keys.period_entries(period), count=5_000)
+    return members
+
+
+def _sequence(value: str) -> int:
+    return int(value[: value.index(" ")])
+
+
+def _at(values: list[str], sequence: int, period: str) -> Revision | None:
+    for value in reversed(values):
+        if _sequence(value) <= sequence:
+            revision = decode_answer(value)
+            return revision if revision.answer.period == period else revision._replace(removed=True)
+    return None
+
+
+def _as_read(revision: Revision, closed: Collection[str]) -> Revision:
+    """A flat line is checked from a period's first close on. Storing that mark would revise every row at close."""
+    answer = revision.answer
+    if answer.period in closed or not revision.from_row or answer.reader is Reader.EXCEPTION:
+        return revision
+    not_checked = tuple(topic for topic in Topic if topic is Topic.FLAT_LINE or topic in answer.not_checked)
+    return revision._replace(answer=answer._replace(not_checked=not_checked))

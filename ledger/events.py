@@ -1,0 +1,54 @@
+"""The event stream."""
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from typing import TypeVar
+
+from ledger import keys
+from ledger.connection import Ledger
+from schemas.events import BaseEvent, Event, event_adapter
+
+E = TypeVar("E", bound=BaseEvent)
+
+_PAGE = 1_000
+_WAIT_MS = 1_000
+
+
+def encode(event: BaseEvent) -> str:
+    return event.model_dump_json(exclude_none=True)
+
+
+def decode(event_id: str, fields: dict[str, str]) -> Event:
+    return _stamped(event_adapter().validate_json(fields["json"]), event_id)
+
+
+def publish(ledger: Ledger, *events: BaseEvent) -> None:
+    with ledger.redis.pipeline() as pipeline:
+        for event in events:
+            pipeline.xadd(keys.EVENTS, {"json": encode(event)})
+        announce(ledger, zip(events, pipeline.execute(), strict=True))
+
+
+def announce(ledger: Ledger, stored: Iterable[tuple[BaseEvent, str]]) -> None:
+    """Tells this process's listener of events that a script has stored, each with its id."""
+    if ledger.on_event:
+        for event, event_id in stored:
+            ledger.on_event(_stamped(event, event_id))
+
+
+def read(ledger: Ledger, *, after: str = "0", follow: bool = False) -> Iterator[Event]:
+    while True:
+        reply = ledger.redis.xread({keys.EVENTS: after}, count=_PAGE, block=_WAIT_MS if follow else None)
+        if not reply and not follow:
+            return
+        for event_id, fields in reply[0][1] if reply else ():
+            yield decode(event_id, fields)
+            after = event_id
+
+
+def seconds_of(stream_id: str) -> float:
+    return int(stream_id.partition("-")[0]) / 1000
+
+
+def _stamped(event: E, event_id: str) -> E:
+    return event.model_copy(update={"id": event_id, "time": datetime.fromtimestamp(seconds_of(event_id), UTC)})

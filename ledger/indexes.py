@@ -1,0 +1,55 @@
+"""What the ledger keeps beside each entry so that it can be found: index members, day totals and neighbours."""
+
+from collections.abc import Iterable, Iterator
+from datetime import date, timedelta
+
+from ledger import keys
+from ledger.connection import Ledger
+from policy.rows.day import may_reach_another_day
+from schemas.entries import Row
+from schemas.receipts import Version
+
+_DAY = timedelta(days=1)
+_PAGE = 5_000
+
+DayQuery = tuple[str, str, str, str, bool]
+
+
+def members(version: Version) -> list[tuple[str, str]]:
+    """Each index that holds a winning version, with its member there."""
+    entry = version.entry
+    if not isinstance(entry, Row):
+        return [(keys.RECORDS, f"{date.min}\t{entry.entry_id}")]
+    head = f"{entry.date_worked.isoformat()}\t{entry.entry_id}"
+    reach = "\t+" if may_reach_another_day(entry) else ""
+    found = [
+        (keys.by_employee(entry.employee), f"{head}\t{entry.charge_number}{reach}"),
+        (keys.by_number(entry.charge_number), f"{head}\t{entry.hours}"),
+    ]
+    if version.source:
+        found.append((keys.by_source(version.source), head))
+    return found
+
+
+def total_field(row: Row) -> str:
+    return row.date_worked.isoformat() + ("-" if row.hours < 0 else "+")
+
+
+def day_queries(rows: Iterable[Row]) -> list[DayQuery]:
+    """The arguments of `add_neighbours` in shared.lua."""
+    reaches: dict[tuple[str, date], bool] = {}
+    for row in rows:
+        day = (row.employee, row.date_worked)
+        reaches[day] = reaches.get(day) or may_reach_another_day(row)
+    around = {day: (*keys.days(day - _DAY, day + _DAY), day.isoformat()) for day in {day for _, day in reaches}}
+    return [(keys.by_employee(employee), *around[day], reach) for (employee, day), reach in reaches.items()]
+
+
+def scan(ledger: Ledger, index: str, bounds: tuple[str, str]) -> Iterator[list[str]]:
+    """The parts of each member in a range."""
+    first, last = bounds
+    while page := ledger.redis.zrangebylex(index, first, last, 0, _PAGE):
+        yield from (member.split("\t") for member in page)
+        if len(page) < _PAGE:
+            return
+        first = f"({page[-1]}"

@@ -1,0 +1,99 @@
+"""Every Redis key of the ledger. The Lua scripts are given the plain ones by name, as `K.NAME`."""
+
+from datetime import date
+
+PREFIX = "cw:"
+FORMAT = 1
+
+META = "cw:meta"  # hash: format, key fingerprint, policy version, reader, basis, reference version
+SEQUENCE = "cw:sequence"  # counter: orders every change
+
+ENTRIES = "cw:entries"  # hash: entry id -> the winning Version
+VERSIONS = "cw:versions"  # hash: entry id -> every Version, for entries with more than one
+REMOVED = "cw:removed"  # set: entry ids that were superseded or withdrawn
+RECORDS = "cw:records"  # index of the entries that are records
+NUMBERS = "cw:numbers"  # set: charge numbers that have rows
+
+PENDING = "cw:pending"  # hash: entry id -> sequence number of the last change that bears on it
+INTAKE = "cw:intake"  # stream: packets of pending entry ids
+GROUP = "workers"
+DEAD = "cw:dead"  # hash: entry id -> reason
+WALKS = "cw:walks"  # list: index ranges whose entries are still to be made pending
+STALE = "cw:stale"  # hash: subject (a ceiling or a flat line) -> sequence number of its last change
+SWEPT = "cw:swept"  # hash: subject -> the sequence number that it was last worked out at
+DERIVED = "cw:derived"  # hash: subject -> its crossings or flat line
+WORKERS = "cw:workers"  # sorted set: worker name by when it was last seen
+
+ANSWERS = "cw:answers"  # hash: entry id -> "sequence Revision"
+HISTORY = "cw:history"  # hash: entry id -> its earlier answers, a line each
+OPINIONS = "cw:opinions"  # hash: entry id -> its models' and analysts' Opinions
+EVENTS = "cw:events"  # stream
+
+POLICIES = "cw:policies"  # hash: policy version -> TOML
+POLICY_LOG = "cw:policy-log"  # list: PolicyChange
+REFERENCES = "cw:references"  # hash: reference version -> ReferenceState
+TABLES = "cw:tables"  # hash: content hash -> a compressed Reference that holds one table or the note readings
+
+PERIODS = "cw:periods"  # set: periods that have answers
+CLOSED = "cw:closed"  # hash: period -> the policy version that it keeps
+CHANGED = "cw:changed"  # hash: period -> sequence number of its last changed answer
+REPORTED = "cw:reported"  # hash: period -> sequence number of its last report
+
+RECEIPTS = "cw:receipts"  # hash: receipt id -> Receipt
+CURSORS = "cw:cursors"  # hash: feed name -> position
+
+
+# An index is a sorted set, read by lexical range, whose members start "YYYY-MM-DD<tab>entry id".
+def by_employee(employee: str) -> str:
+    """Members go on with the charge number, and `+` where the window may reach another day."""
+    return f"cw:by-employee:{employee}"
+
+
+def by_number(charge_number: str) -> str:
+    """Members go on with the hours."""
+    return f"cw:by-number:{charge_number}"
+
+
+def by_source(source: str) -> str:
+    return f"cw:by-source:{source}"
+
+
+def days(first: date = date.min, last: date = date.max) -> tuple[str, str]:
+    """The bounds of an index's members on those days."""
+    return f"[{first}", f"({last}\n"
+
+
+def totals(charge_number: str) -> str:
+    """Hash: "YYYY-MM-DD+" and "YYYY-MM-DD-" -> the day's positive and negative hours."""
+    return f"cw:totals:{charge_number}"
+
+
+def period_entries(period: str) -> str:
+    """Set: every entry id that was ever answered in the period."""
+    return f"cw:period-entries:{period}"
+
+
+def period_employees(period: str) -> str:
+    return f"cw:period-employees:{period}"
+
+
+def closes(period: str) -> str:
+    """List: a StoredClose for each revision of the report."""
+    return f"cw:closes:{period}"
+
+
+def receipt_entries(receipt: str) -> str:
+    """List: packets of the entry ids that a submission changed."""
+    return f"cw:receipt-entries:{receipt}"
+
+
+def receipt_rejections(receipt: str) -> str:
+    return f"cw:receipt-rejections:{receipt}"
+
+
+def ceiling_subject(charge_number: str) -> str:
+    return f"ceiling\t{charge_number}"
+
+
+def flat_line_subject(period: str, employee: str) -> str:
+    return f"flat-line\t{period}\t{employee}"

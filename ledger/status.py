@@ -1,0 +1,64 @@
+"""How far the work has got, and whether the Redis is fit for a service."""
+
+from typing import NamedTuple
+
+import redis
+
+from ledger import keys
+from ledger.connection import Ledger
+
+_WORKER_SILENCE_SECONDS = 15
+
+
+class Status(NamedTuple):
+    """In distinct entries: accepted = determined + pending + dead."""
+
+    accepted: int
+    determined: int
+    pending: int
+    dead: int
+    settled: bool
+    workers: int
+
+
+def read(ledger: Ledger) -> Status:
+    alive_since = ledger.now() - _WORKER_SILENCE_SECONDS
+    with ledger.redis.pipeline() as pipeline:
+        pipeline.hlen(keys.ENTRIES).scard(keys.REMOVED).hlen(keys.PENDING).hlen(keys.DEAD)
+        pipeline.llen(keys.WALKS).hlen(keys.STALE).zcount(keys.WORKERS, alive_since, "+inf")
+        stored, removed, pending, dead, walks, stale, workers = pipeline.execute()
+    accepted = stored - removed
+    return Status(accepted, accepted - pending - dead, pending, dead, not (pending or walks or stale), workers)
+
+
+def worker_seen(ledger: Ledger, name: str) -> None:
+    now = ledger.now()
+    with ledger.redis.pipeline(transaction=False) as pipeline:
+        pipeline.zremrangebyscore(keys.WORKERS, 0, now - _WORKER_SILENCE_SECONDS).zadd(keys.WORKERS, {name: now})
+        pipeline.execute(raise_on_error=False)  # a full Redis refuses this, and the worker must still drain
+
+
+def worker_gone(ledger: Ledger, name: str) -> None:
+    ledger.redis.zrem(keys.WORKERS, name)
+
+
+def memory_used(ledger: Ledger) -> float | None:
+    """The share of `maxmemory` in use, where there is a limit."""
+    info = _info(ledger, "memory")
+    return int(info["used_memory"]) / int(info["maxmemory"]) if info.get("maxmemory") else None
+
+
+def durability_warnings(ledger: Ledger) -> list[str]:
+    warnings = []
+    if _info(ledger, "persistence").get("aof_enabled") == 0:
+        warnings.append("Redis has no append-only file, so a restart loses entries. Set `appendonly yes`.")
+    if _info(ledger, "memory").get("maxmemory_policy", "noeviction") != "noeviction":
+        warnings.append("Redis may evict keys when it is full, which loses entries. Set `maxmemory-policy noeviction`.")
+    return warnings
+
+
+def _info(ledger: Ledger, section: str) -> dict[str, int | str]:
+    try:
+        return dict(ledger.redis.info(section))
+    except redis.ResponseError:  # fakeredis and some hosted services have no INFO
+        return {}

@@ -1,0 +1,24 @@
+"""Plain writes that a script makes for its caller, grouped into few commands."""
+
+from datetime import date
+from json import dumps
+
+from ledger import keys
+
+
+class Writes:
+    def __init__(self) -> None:
+        self._arguments: dict[tuple[str, str], list[str]] = {}
+
+    def add(self, command: str, key: str, *arguments: str) -> None:
+        self._arguments.setdefault((command, key), []).extend(arguments)
+
+    def listed(self) -> list[tuple[str, str, list[str]]]:
+        """Removals go first, so that a member which is removed and added again stays."""
+        writes = [(command, key, arguments) for (command, key), arguments in self._arguments.items()]
+        return sorted(writes, key=lambda write: write[0] != "ZREM")
+
+
+def walk(index: str, bounds: tuple[str, str] | None = None, only_number: str | None = None) -> str:
+    """An order to judge a range of an index again."""
+    return dumps([index, *(bounds or keys.days(date.min, date.max)), only_number or ""])

@@ -1,0 +1,124 @@
+"""The events. Each lists its fields, and none carries an employee, a record's text or a secret."""
+
+from datetime import datetime
+from functools import cache
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import Field, TypeAdapter
+
+from schemas.base import Strict
+from schemas.patterns import Pattern, Reader
+from schemas.tables import Table
+
+
+class BaseEvent(Strict):
+    """The stream gives `id` and `time`, so they are unset until the event is stored."""
+
+    id: str | None = None
+    time: datetime | None = None
+    event: str
+    version: Literal[1] = 1
+
+
+class EntryDetermined(BaseEvent):
+    event: Literal["entry.determined"] = "entry.determined"
+    entry_id: str
+    revision: int
+    period: str
+    charge_number: str
+    pattern: Pattern
+    surface_pattern: Pattern
+    reader: Reader
+    latency_ms: int | None = None  # since the entry was queued
+
+
+class EntryRemoved(BaseEvent):
+    """The entry was superseded or withdrawn, and has left the exports and totals."""
+
+    event: Literal["entry.removed"] = "entry.removed"
+    entry_id: str
+    revision: int
+    period: str
+    charge_number: str
+
+
+class EntryRejected(BaseEvent):
+    event: Literal["entry.rejected"] = "entry.rejected"
+    receipt: str
+    row: int
+
+
+class EntryDead(BaseEvent):
+    event: Literal["entry.dead"] = "entry.dead"
+    entry_id: str
+    reason: str
+
+
+class SubmissionStored(BaseEvent):
+    event: Literal["submission.stored"] = "submission.stored"
+    receipt: str
+    rows_read: int
+    new: int
+    duplicate: int
+    corrected: int
+    skipped: int
+    rejected: int
+    superseded: int
+
+
+class SubmissionWithdrawn(BaseEvent):
+    event: Literal["submission.withdrawn"] = "submission.withdrawn"
+    receipt: str
+
+
+class ReferenceReplaced(BaseEvent):
+    event: Literal["reference.replaced"] = "reference.replaced"
+    table: Table
+    receipt: str
+    rows: int
+
+
+class PolicyApplied(BaseEvent):
+    event: Literal["policy.applied"] = "policy.applied"
+    policy_version: str
+
+
+class ReaderChanged(BaseEvent):
+    event: Literal["reader.changed"] = "reader.changed"
+    reader: Reader
+
+
+class PeriodClosed(BaseEvent):
+    event: Literal["period.closed"] = "period.closed"
+    period: str
+    revision: int
+    entries: int
+    flagged: int
+    raised: int
+    complete: bool
+
+
+class PeriodChanged(BaseEvent):
+    event: Literal["period.changed"] = "period.changed"
+    period: str
+
+
+Event: TypeAlias = Annotated[
+    EntryDetermined
+    | EntryRemoved
+    | EntryRejected
+    | EntryDead
+    | SubmissionStored
+    | SubmissionWithdrawn
+    | ReferenceReplaced
+    | PolicyApplied
+    | ReaderChanged
+    | PeriodClosed
+    | PeriodChanged,
+    Field(discriminator="event"),
+]
+
+
+@cache
+def event_adapter() -> TypeAdapter[Event]:
+    return TypeAdapter(Event)
