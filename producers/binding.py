@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from producers.columns import Column, Header, candidate_headers
 from producers.formats.grid import Grid, Unreadable
-from producers.mapping import Mapping, load_mapping, recognised
+from producers.mapping import Mapping, builtin_mappings, load_mapping, recognised
 from producers.options import ReadOptions
 from producers.spellings import ENTRY_FIELDS, PROJECT_NAMES
 
@@ -52,13 +52,18 @@ def best_binding(grids: list[Grid], options: ReadOptions) -> Binding:
 
 
 def require_columns(binding: Binding, employee: str | None) -> None:
+    header, mapping = binding.header, binding.mapping
+    if header.grid.keys == []:
+        return
     if not binding.is_readable(employee):
         raise _lacking(binding, binding.missing(employee))
-    header, mapping = binding.header, binding.mapping
     header.refuse_repeats(column for field, columns in binding.fields.items() if field != "names" for column in columns)
-    for name in mapping.key:
-        if name not in binding.fields and not header.column(name):
-            raise Unreadable(f"it has no column {name}, which the mapping's key names. Correct one of them.")
+    absent = [name for name in mapping.key if name not in binding.fields and not header.column(name)]
+    # A built-in mapping names all that its system may export. In a user's own, a column not found is a slip.
+    if mapping not in builtin_mappings().values():
+        absent += [named[0] for field, named in mapping.columns.items() if named and field not in binding.fields]
+    if absent:
+        raise Unreadable(f"it has no column {absent[0]}, which the mapping names. Correct one of them.")
 
 
 def _lacking(binding: Binding, missing: list[str]) -> Unreadable:

@@ -7,7 +7,7 @@ from producers.formats.grid import Unreadable
 from producers.options import DateOrder, DecimalMark
 from producers.values.dates import possible_orders
 from producers.values.durations import possible_marks
-from producers.values.text import quoted
+from producers.values.text import Memo, quoted
 
 _Choice = TypeVar("_Choice", DateOrder, DecimalMark)
 
@@ -26,19 +26,24 @@ class Evidence(Generic[_Choice]):
     """The first value that shows each choice, and the first that could be read either way."""
 
     def __init__(self, possible: Callable[[str], tuple[_Choice, ...]]) -> None:
-        self._possible: Callable[[str], tuple[_Choice, ...]] = possible
+        self._possible: Memo[tuple[_Choice, ...]] = Memo(possible)
         self.shown: dict[_Choice, Example] = {}
         self.unclear: Example | None = None
 
     def take(self, rows: Rows, places: Iterable[int]) -> None:
         for place in places:
-            first_rows = {cells[place]: number for number, cells in reversed(rows)}
-            for text, number in sorted(first_rows.items(), key=lambda pair: pair[1]):
-                choices = self._possible(text)
+            if not any(map(self._adds_something, {cells[place] for _, cells in rows})):
+                continue
+            for number, cells in rows:
+                choices = self._possible[cells[place]]
                 if len(choices) == 1:
-                    self.shown.setdefault(choices[0], Example(number, text))
+                    self.shown.setdefault(choices[0], Example(number, cells[place]))
                 elif choices and not self.unclear:
-                    self.unclear = Example(number, text)
+                    self.unclear = Example(number, cells[place])
+
+    def _adds_something(self, text: str) -> bool:
+        choices = self._possible[text]
+        return choices[0] not in self.shown if len(choices) == 1 else bool(choices and not self.unclear)
 
 
 def date_evidence() -> Evidence[DateOrder]:

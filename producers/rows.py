@@ -145,8 +145,9 @@ class RowReader:
         employee = self._employees[texts.employee or self._only_employee] or self._empty("employee")
         opening, closing = self._starts[texts.start], self._ends[texts.end]
         day = self._worked[texts.date_worked] or opening.day or self._empty("date_worked")
+        last_day = closing.day or self._end_days[texts.end_date]
         try:
-            start, end = clock_window(day, opening, closing, self._end_days[texts.end_date], self._zones[texts.zone])
+            start, end = clock_window(day, opening, closing, last_day, self._zones[texts.zone])
         except BadValue as fault:
             raise _BadRow(f"{self._binding.label('end')} {fault}.") from None
         hours = self._stated_hours(texts)
@@ -171,7 +172,7 @@ class RowReader:
             self._approvals[texts.transfer_approval],
             self._posted[texts.posted],
             self._prose(texts.remarks) if texts.remarks else None,
-            self._mapping.daily,
+            self._mapping.daily and not (start is None and last_day and (last_day - day).days > 1),
         )
         if not row.entry_id:
             row = Row(self._ids.next_for(row, cells), *row[1:])

@@ -39,7 +39,7 @@ ENTRY_FIELDS = _spellings(
     employee=_EMPLOYEE,
     charge_number=_ANY_CHARGE,
     date_worked="date worked, work date, worked date, date of work, worked on, hours date, labor date, "
-    "spent date, charge date, date, day, start date, datum",
+    "spent date, charge date, date, start date, datum, day",
     hours="hours, hours worked, worked hours, hours claimed, hours charged, entered hours, labor hours, "
     "work hours, hrs, hrs worked, hours (h), hours (decimal), decimal hours, duration (decimal), "
     "time (decimal), total hours, stunden",
@@ -108,3 +108,10 @@ TABLE_FIELDS = {
         alias="alias, also known as, aka, name, employee name, full name, email",
     ),
 }
+
+KNOWN_HEADERS = frozenset(
+    header_key(spelling)
+    for fields in (ENTRY_FIELDS, *TABLE_FIELDS.values())
+    for spellings in fields.values()
+    for spelling in spellings
+)

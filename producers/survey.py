@@ -20,7 +20,8 @@ from producers.values.text import BadValue, bare
 from schemas.hours import SECOND
 
 _DATED = ("date_worked", "recorded", "modified", "start", "end", "end_date", "transferred_on", "posted")
-_CHUNK_ROWS = 10_000
+_CHUNK_ROWS = 200
+_SAMPLE_ROWS = 2_000
 _UNIT_WORDS: dict[DurationUnit, str] = {"seconds": r"sec|\(s\)", "minutes": "min", "hours": r"hour|\(h|decimal"}
 
 
@@ -40,16 +41,18 @@ def take_survey(binding: Binding, options: ReadOptions) -> Survey:
     dates, marks = date_evidence(), mark_evidence()
     sample: Rows = []
     body = binding.header.body()
-    while lines := list(islice(body, _CHUNK_ROWS if "record" not in binding.fields else 100)):
+    while lines := list(islice(body, _CHUNK_ROWS)):
         rows = [(number, cells) for number, cells in lines if isinstance(cells, list)]
         survey.rows += len(lines)
-        sample = sample or rows
+        if len(sample) < _SAMPLE_ROWS and not binding.missing(options.employee):
+            sample += rows
         dates.take(rows, _places(binding, *_DATED))
         marks.take(rows, _places(binding, "hours", "duration"))
         survey.originals |= _originals(binding, rows)
     if binding.missing(options.employee):
         return survey  # it holds only records, whose other fields are ignored
     survey.date_order = settle_order(dates, options.date_order or mapping.date_order, survey.warnings)
+    _require_dates(survey, sample)
     _settle_units(survey, sample, options.duration_unit or mapping.duration_unit)
     survey.decimal_mark = options.decimal_mark or mapping.decimal_mark
     # Nobody works 7,500 hours in a day, but 7,500 seconds is likely enough.
@@ -74,6 +77,21 @@ def _originals(binding: Binding, rows: Rows) -> dict[str, tuple[str, str]]:
         return {}
     own_id, recorded = reader_of(binding.fields["entry_id"]), reader_of(binding.fields["recorded"])
     return {row_id(own_id(cells)): (row_id(column.read(cells)), recorded(cells)) for _, cells in rows}
+
+
+def _require_dates(survey: Survey, sample: Rows) -> None:
+    """With no column for the date, `start` must give it."""
+    fields = survey.binding.fields
+    if "date_worked" in fields or not sample:
+        return
+    for _, cells in sample:
+        with suppress(BadValue):
+            if parse_moment(reader_of(fields["start"])(cells), survey.date_order).day:
+                return
+    raise Unreadable(
+        f"it has no column for date_worked, and {survey.binding.label('start')} holds no dates. "
+        "Add the column, or name it with --mapping."
+    )
 
 
 def _settle_units(survey: Survey, sample: Rows, stated: DurationUnit | None) -> None:

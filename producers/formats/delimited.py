@@ -9,11 +9,13 @@ from functools import partial
 
 from producers.formats.decoding import TextFile
 from producers.formats.grid import Grid, Line
-from producers.limits import MAX_ROW_CHARS
+from producers.limits import MAX_ROW_CHARS, MAX_TITLE_ROWS
+from producers.spellings import KNOWN_HEADERS, header_key
 
 _SEPARATORS = {",": "CSV", ";": "CSV with semicolons", "\t": "TSV", "|": "CSV with bars"}
 _MOST_LINES_IN_A_ROW = 1_000
 _OPEN_QUOTE = 'a quotation mark opens a value and none closes it. Close it, or write it twice ("").'
+_CUT_SHORT = "the file ends in the middle of this row. Export it again."
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARS))
 
@@ -30,13 +32,15 @@ def delimited_grid(file: TextFile) -> Grid:
 def _separator(head: str) -> str:
     if (stated := re.match(r'"?sep=(.)', head, re.I)) and stated[1] in _SEPARATORS:
         return stated[1]
-    lines = re.sub(r'"[^"]*"', "", head).split("\n")[:200]
+    lines = re.sub(r'"[^"]*"', "", head).split("\n")[: 2 * MAX_TITLE_ROWS]
 
-    def regularity(separator: str) -> int:
+    def fit(separator: str) -> tuple[int, int]:
+        """Whether it splits a line into column names, and then how evenly it splits them all."""
+        names = max(len(KNOWN_HEADERS.intersection(map(header_key, line.split(separator)))) for line in lines)
         counts = Counter(line.count(separator) for line in lines)
-        return max(count * times * times for count, times in counts.items())
+        return names if names > 2 else 0, max(count * times * times for count, times in counts.items())
 
-    return max(_SEPARATORS, key=regularity)
+    return max(_SEPARATORS, key=fit)
 
 
 def _lines(file: TextFile, separator: str) -> Iterator[Line]:
@@ -44,14 +48,16 @@ def _lines(file: TextFile, separator: str) -> Iterator[Line]:
     unread = file.lines()
     again: deque[str] = deque()
     number = 0
+    widths = deque([0, 0], maxlen=2)
     while line := again.popleft() if again else next(unread, ""):
         number += 1
+        cells = _quoted_cells(line, separator, again, unread) if '"' in line else line.rstrip("\n").split(separator)
         if line.startswith("```"):
-            yield number, []
-        elif '"' in line:
-            yield number, _quoted_cells(line, separator, again, unread)
-        else:
-            yield number, line.rstrip("\n").split(separator)
+            cells = []
+        elif line[-1] != "\n" and 1 < len(cells) < widths[0] == widths[1] and "total" not in line.lower():
+            cells = _CUT_SHORT
+        widths.append(len(cells))
+        yield number, cells
 
 
 def _quoted_cells(first: str, separator: str, again: deque[str], unread: Iterator[str]) -> list[str] | str:

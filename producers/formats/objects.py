@@ -18,7 +18,8 @@ _Items: TypeAlias = Iterator[tuple[int, Any]]
 _LIST_NAMES = {"entries", "timeentries", "timesheets", "rows", "records", "data", "items", "results", "value"}
 _LIST_NAMES |= {header_key(table) for table in Table}
 _TOO_DEEP = f"it is nested deeper than the limit of {MAX_NESTING} levels. Send flat objects."
-_SPACE = re.compile(r"(?:\s|```[a-z]*)*+")
+_NOT_DATA = ("```", "//")  # a code fence or a comment
+_SPACE = re.compile(r"(?:\s|```[a-z]*|//[^\n]*\n)*+")
 
 
 class _Fault(str):
@@ -48,17 +49,19 @@ def json_grid(file: TextFile) -> Grid:
     by_line = _has_an_object_a_line(file.head())
     items = partial(_line_items if by_line else _document_items, file)
     keys: dict[str, str] = {}
+    previous: list[str] = []
     for number, item in items():
-        if isinstance(item, dict):
-            for key in _flattened(item, number):
-                keys.setdefault(_column_of(key), key)
+        if isinstance(item, dict) and (names := list(_flattened(item, number))) != previous:
+            previous = names
+            for name in names:
+                keys.setdefault(_column_of(name), name)
         if len(keys) > MAX_COLUMNS:
             raise Unreadable(f"it has more than the limit of {MAX_COLUMNS:,} fields. Send fewer.", number)
     return Grid("JSON Lines" if by_line else "JSON", partial(_lines, items, list(keys)), list(keys.values()))
 
 
 def _has_an_object_a_line(head: str) -> bool:
-    lines = [line.strip() for line in head.split("\n") if line.strip() and not line.startswith("```")]
+    lines = [line.strip() for line in head.split("\n") if line.strip() and not line.startswith(_NOT_DATA)]
     if len(lines) < 2 or lines[0].startswith("[") or lines[0].endswith(("[", "{")):
         return False
     return any(line.startswith("{") and line.endswith("}") for line in lines[:3]) and (
@@ -82,6 +85,8 @@ def _flattened(item: dict[str, Any], number: int, depth: int = 1) -> dict[str, s
     """{"project": {"code": 7}} has the column `project code`."""
     if depth > MAX_NESTING:
         raise Unreadable(_TOO_DEEP, number)
+    if set(map(type, item.values())) == {str}:
+        return item
     flat: dict[str, str] = {}
     for key, value in item.items():
         if isinstance(value, str):
@@ -99,7 +104,7 @@ def _flattened(item: dict[str, Any], number: int, depth: int = 1) -> dict[str, s
 def _line_items(file: TextFile) -> _Items:
     for number, line in enumerate(file.lines(), 1):
         line = line.strip().lstrip("\ufeff\x1e").removesuffix(",")
-        if not line or line.startswith("```"):
+        if not line or line.startswith(_NOT_DATA):
             continue
         try:
             yield number, _DECODER.decode(line)

@@ -20,7 +20,7 @@ _ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d\d")
 _CODE = re.compile(r"[A-Za-z]{1,4}[-_.]\d[A-Za-z0-9._-]*")
 _NOTHING = frozenset(["", "-", "--", "–", "—", "n/a", "na", "null", "none", "(none)", "nil", "nat", "\\n"])
 _QUOTABLE = re.compile(
-    r"nan|inf(?:inity)?|null|none|true|false|ref|value|div|tbd|about|approx|[ap]m|hours?|hrs?|mins?|[a-z]"
+    r"nan|inf(?:inity)?|null|none|true|false|ref|value|div|error|tbd|about|approx|[ap]m|hours?|hrs?|mins?|[a-z]"
     r"|one|two|three|four|five|six|seven|eight|nine|ten|half|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 )
 
