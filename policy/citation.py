@@ -12,7 +12,9 @@ _MIN_FRAGMENT = 12
 
 def fold(text: str) -> str:
     """Without differences of case, white space, quotes and dashes."""
-    return " ".join(unicodedata.normalize("NFKC", text).translate(_LOOK_ALIKES).casefold().split())
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
+    return " ".join(text.translate(_LOOK_ALIKES).casefold().split())
 
 
 def occurs_in(quote: str, record: str) -> bool:

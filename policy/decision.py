@@ -37,25 +37,21 @@ def checks_for(charge_number: str, policy: Policy) -> Collection[Topic]:
 
 
 def run_checks(facts: Facts, topics: Collection[Topic], policy: Policy) -> Findings:
-    return {topic: _run(topic, facts, policy) if topic in topics else None for topic in _CHECKS}
+    return {topic: run_check(topic, facts, policy) if topic in topics else None for topic in _CHECKS}
 
 
-def _run(topic: Topic, facts: Facts, policy: Policy) -> Finding:
+def run_check(topic: Topic, facts: Facts, policy: Policy) -> Finding:
     if facts.worked is None:
         return Undecided("The date worked is missing.")
     stated = facts.by_topic.get(topic)
     if stated is None and facts.from_row:
         finding = None
     elif stated and stated[-1].stated and latest(stated, UNREAD[topic]):
-        return Undecided(
-            f"A line seems to bear on {topic}, and the reader did not understand it.", unread=True
-        )
+        return Undecided(f"A line seems to bear on {topic}, and the reader did not understand it.", unread=True)
     else:
         finding = _CHECKS[topic](stated or [], facts.worked, facts, policy)
     if finding is None and facts.claimed is topic:
-        return Undecided(
-            f"The exception report claims {ANOMALY_OF[topic]}, and there is no data to check it."
-        )
+        return Undecided(f"The exception report claims {ANOMALY_OF[topic]}, and there is no data to check it.")
     return finding
 
 
@@ -82,6 +78,4 @@ def decide(findings: Findings) -> Reading:
     candidates = anomalies or open_topics
     doubt = Doubt.TWO_ANOMALIES if anomalies else Doubt.READER if unread else Doubt.RECORD
     reason = " ".join(dict.fromkeys(candidate.reason for candidate in candidates))
-    return Reading(
-        Reader.RULES, Pattern.NEEDS_REVIEW, None, 1.0, reason, doubt, tuple(candidates), tuple(not_checked)
-    )
+    return Reading(Reader.RULES, Pattern.NEEDS_REVIEW, None, 1.0, reason, doubt, tuple(candidates), tuple(not_checked))

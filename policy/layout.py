@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from enum import Enum
+from enum import StrEnum
 from typing import NamedTuple
 
 from schemas.calendar import PERIOD_NAME
@@ -15,9 +15,7 @@ TITLE = "LABOR TIMECARD ENTRY"
 _FIELD = re.compile(r"([A-Za-z][A-Za-z ]{2,40}):(.*)")
 _STAMP = re.compile(r"(\d{4}-\d\d-\d\d)(?:[ T]\d\d?:\d\d(?::\d\d)?)?\s*(.*)")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?!\d)")
-_NUMBER = re.compile(
-    r"(-?(?:\d{1,3}(?:,\d{3}){1,2}|\d{1,9})(?:\.\d{1,12})?)(?:\s*(?:h|hrs?|hours))?(?:\s+\(.*)?"
-)
+_NUMBER = re.compile(r"(-?(?:\d{1,3}(?:,\d{3}){1,2}|\d{1,9})(?:\.\d{1,12})?)(?:\s*(?:h|hrs?|hours))?(?:\s+\(.*)?")
 _MISSING = re.compile(
     r"[\W_]*(?:$|n/?a\b|not\b|none\b|no\b|unknown|unavailable|missing|blank|tbd|null|unreadable|illegible)",
     re.I,
@@ -29,13 +27,16 @@ class MalformedRecord(ValueError):
     """The message gives the cause and the remedy."""
 
 
-class Section(Enum):
+class Section(StrEnum):
     HEADER = TITLE
     MASTER = "CHARGE NUMBER MASTER"
     EXCEPTION = "AUTOMATED EXCEPTION REPORT"
     NOTES = "PROGRAM CONTROL AND ROSTER NOTES"
     AUDIT = "TIMEKEEPING AUDIT TRAIL"
     REMARKS = "SUPERVISOR AND TIMEKEEPING REMARKS"
+
+
+_HEADING = re.compile("|".join(section.value.replace(" ", "[\\s\xa0]+") for section in Section), re.I | re.A)
 
 
 class Field(NamedTuple):
@@ -83,9 +84,8 @@ def split_sections(text: str) -> dict[Section, list[str]]:
     section = Section.HEADER
     sections: dict[Section, list[str]] = {section: []}
     for line in text.replace("\r\n", "\n").replace("\r", "\n").split("\n"):
-        if section is not Section.REMARKS and line[:1].isalpha():
-            heading = " ".join(line.upper().split())
-            section = next((known for known in Section if heading.startswith(known.value)), section)
+        if (heading := _HEADING.match(line)) and section is not Section.REMARKS:
+            section = Section(" ".join(heading[0].upper().split()))
         sections.setdefault(section, []).append(line)
     return sections
 
@@ -125,9 +125,7 @@ def parse_record(text: str) -> ParsedRecord:
         period=_period(fields),
         employee=employee,
         charge_number=charge_number,
-        work_authorisation=_name(
-            _given(fields, "work authorisation") or _given(fields, "work authorization")
-        ),
+        work_authorisation=_name(_given(fields, "work authorisation") or _given(fields, "work authorization")),
         worked=_date(fields, "date worked"),
         hours=_hours(fields, "hours claimed"),
         recorded=_date(fields, "entry recorded"),
@@ -149,9 +147,7 @@ def _fields(sections: dict[Section, list[str]]) -> dict[str, Field]:
         if match := _FIELD.fullmatch(line.strip()):
             label, value = " ".join(match[1].lower().split()), match[2].strip()
             if fields.setdefault(label, Field(value, match[0])).value != value:
-                raise MalformedRecord(
-                    "a header line appears twice with different values. Keep the right one."
-                )
+                raise MalformedRecord("a header line appears twice with different values. Keep the right one.")
     return fields
 
 
@@ -174,11 +170,7 @@ def _join_wrapped(lines: list[str]) -> list[str]:
         if not content or (content.startswith("(") and content.endswith(")") and not items):
             continue
         depth = len(line.expandtabs()) - len(line.expandtabs().lstrip())
-        if (
-            items
-            and _STAMP.match(items[-1][0].lstrip())
-            and (depth > indent + 3 or not _STAMP.match(content))
-        ):
+        if items and _STAMP.match(items[-1][0].lstrip()) and (depth > indent + 3 or not _STAMP.match(content)):
             items[-1].append(line)
         else:
             items.append([line])

@@ -6,4 +6,6 @@ from schemas.tables import Note
 
 
 def read_note(note: Note, policy: Policy) -> NoteReading:
-    return NoteReading(())
+    from policy.prose.table_notes import facts_of_note  # loads numpy, which only notes need
+
+    return NoteReading(tuple(facts_of_note(note, policy)))

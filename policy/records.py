@@ -1,6 +1,6 @@
 """The rules' review of a whole record."""
 
-from policy.decision import by_topic, checks_for, decide, run_checks
+from policy.decision import by_topic
 from policy.layout import ParsedRecord, parse_record
 from policy.review import Review
 from schemas.determination import Subject
@@ -12,17 +12,20 @@ UNDATED_PERIOD = "undated"
 
 
 def review_record(text: str, policy: Policy) -> Review:
+    from policy.prose.judging import judge  # loads numpy, which rows do not need
+
     record = parse_record(text)
+    return Review(subject_of(record, policy), *judge(record, header_of(record, policy), policy))
+
+
+def header_of(record: ParsedRecord, policy: Policy) -> Facts:
+    """What the record states outside its notes and audit trail."""
     claimed = TOPIC_OF.get(policy.surface_pattern(record.exception_code))
-    facts = Facts(record.worked, record.employee, claimed, by_topic(header_facts(record)))
-    findings = run_checks(facts, checks_for(record.charge_number, policy), policy)
-    return Review(subject_of(record, policy), facts, findings, decide(findings))
+    return Facts(record.worked, record.employee, claimed, by_topic(header_facts(record)))
 
 
 def subject_of(record: ParsedRecord, policy: Policy) -> Subject:
-    period = record.period or (
-        policy.calendar.period_name(record.worked) if record.worked else UNDATED_PERIOD
-    )
+    period = record.period or (policy.calendar.period_name(record.worked) if record.worked else UNDATED_PERIOD)
     return Subject(
         record.entry_id,
         period,
@@ -44,7 +47,5 @@ def header_facts(record: ParsedRecord) -> list[Fact]:
         Fact(Kind.PERFORMANCE, line("period of performance"), *record.performance),
     ]
     if record.closed:
-        facts.append(
-            Fact(Kind.MASTER_CLOSED, line("status"), until=record.closed_on or record.performance[1])
-        )
+        facts.append(Fact(Kind.MASTER_CLOSED, line("status"), until=record.closed_on or record.performance[1]))
     return [fact for fact in facts if fact.line]

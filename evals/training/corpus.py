@@ -96,6 +96,10 @@ def label_date(text: str) -> date:
     return date.fromisoformat(text if len(text) > len("MM-DD") else f"2026-{text}")
 
 
+def parse_labels(text: str) -> tuple[Label, ...]:
+    return tuple(_label(fact) for fact in text.split(";") if fact.strip())
+
+
 def _cases_in(file: Path, policy: Policy) -> Iterator[CorpusCase]:
     blocks = re.split(r"^case +", file.read_text("utf-8"), flags=re.M)[1:]
     for number, block in enumerate(blocks, 1):
@@ -128,7 +132,7 @@ def _render(case_id: str, style: str, block: str, policy: Policy) -> CorpusCase:
         section, star, stamp, text, facts = match.groups()
         line = named(_stamped(label_date(stamp), text, section))
         sections[section].append(line)
-        labels[line] = tuple(_label(fact) for fact in (facts or "").split(";") if fact.strip())
+        labels[line] = parse_labels(facts or "")
         if star:
             starred.append(line)
 

@@ -26,7 +26,10 @@ def check(stated: list[Fact], worked: date, facts: Facts, policy: Policy) -> Fin
         in_question = facts.claimed is Topic.CEILING or any(fact.stated for fact in stated)
         return Undecided("The ceiling or the hours to date are missing.") if in_question else None
     total = f"The total of {format_hours(to_date.hours)} hours" if to_date.hours > ceiling.hours else None
-    return _verdict(stated, to_date, total, ceiling.hours, ceiling)
+    # Where the master's own figures look sound, it is the note that shows the anomaly.
+    master = latest(stated, Kind.MASTER_CEILING)
+    looks_sound = master and master.hours is not None and to_date.hours <= master.hours
+    return _verdict(stated, ceiling if looks_sound else to_date, total, ceiling.hours, ceiling)
 
 
 def ceiling_on(stated: list[Fact], day: date) -> Fact | None:
@@ -52,7 +55,7 @@ def _amendments(stated: list[Fact]) -> list[Fact]:
             standing.pop()
         elif fact.kind in _AMENDMENTS:
             if standing and _restates(fact, standing[-1]):
-                standing.pop()
+                fact = _completed(fact, standing.pop())
             standing.append(fact)
     return standing
 
@@ -61,18 +64,23 @@ def _restates(later: Fact, earlier: Fact) -> bool:
     """A note that repeats an amendment, with its missing or a corrected date, is no second amendment."""
     if later.stated is None or later.kind is not earlier.kind:
         return False
-    return earlier.hours in (None, later.hours) and (
-        later.kind is Kind.CEILING_SET or earlier.since in (None, later.since)
-    )
+    if None in (later.hours, later.since, earlier.hours):
+        return True
+    if later.kind is Kind.CEILING_SET:
+        return earlier.hours == later.hours
+    return earlier.hours == later.hours and earlier.since in (None, later.since)
 
 
-def _verdict(
-    stated: list[Fact], total: Fact, over: str | None, limit: Millis | None, ceiling: Fact | None
-) -> Finding:
+def _completed(later: Fact, earlier: Fact) -> Fact:
+    """A correction gives only what it corrects."""
+    if later.hours is None and later.since is None:
+        return later
+    return later._replace(since=later.since or earlier.since, hours=later.hours or earlier.hours)
+
+
+def _verdict(stated: list[Fact], total: Fact, over: str | None, limit: Millis | None, ceiling: Fact | None) -> Finding:
     if over is None or limit is None:
         return Clean(ceiling) if ceiling and ceiling.kind is not Kind.MASTER_CEILING else CLEAN
     if any(amendment.since is None or amendment.hours is None for amendment in _amendments(stated)):
         return Undecided("An amendment to the ceiling is named without its figure or its date.")
-    return Anomaly(
-        total, f"{over} is above the ceiling of {format_hours(limit)} in effect on the date worked."
-    )
+    return Anomaly(total, f"{over} is above the ceiling of {format_hours(limit)} in effect on the date worked.")

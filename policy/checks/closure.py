@@ -18,14 +18,10 @@ def check(stated: list[Fact], worked: date, facts: Facts, policy: Policy) -> Fin
     governing = _governing(stated, worked)
     if governing is None:
         if past_end or (performance and performance.since and worked < performance.since):
-            return Undecided(
-                "The master has the number closed on that date, and nothing says whether it lags."
-            )
+            return Undecided("The master has the number closed on that date, and nothing says whether it lags.")
         return CLEAN if master else None
     if governing.kind is Kind.NOT_STARTED:
-        return Anomaly(
-            governing, f"The period of performance starts on {governing.since}, after the date worked."
-        )
+        return Anomaly(governing, f"The period of performance starts on {governing.since}, after the date worked.")
     if governing.kind is Kind.EXTENDED:
         return _under_extension(governing, worked, past_end)
     if governing.until is None:

@@ -21,7 +21,9 @@ def check(stated: list[Fact], worked: date, facts: Facts, policy: Policy) -> Fin
         return Clean(excuse)
     if total and total.hours is not None and total.hours > policy.thresholds.max_day:
         hours, most = format_hours(total.hours), format_hours(policy.thresholds.max_day)
-        return Anomaly(total, f"The day totals {hours} hours, above the maximum of {most}.")
+        claimed = latest(today, Kind.CLAIMED)
+        shown_by = claimed if claimed and claimed.hours == total.hours else total
+        return Anomaly(shown_by, f"The day totals {hours} hours, above the maximum of {most}.")
     if windows or (total and total.kind is Kind.DAY_TOTAL):
         return Clean(windows or total)
     if facts.from_row:

@@ -18,9 +18,7 @@ def check(stated: list[Fact], worked: date, facts: Facts, policy: Policy) -> Fin
     if days <= rule.max_days:
         return CLEAN
     start = "the date worked" if rule.start == "date-worked" else "the timesheet's end"
-    return Anomaly(
-        first, f"It was recorded {days} {rule.count} days after {start}; the limit is {rule.max_days}."
-    )
+    return Anomaly(first, f"It was recorded {days} {rule.count} days after {start}; the limit is {rule.max_days}.")
 
 
 def days_taken(worked: date, recorded: date, employee: str, policy: Policy) -> int:
@@ -46,8 +44,7 @@ def _captured_on_time(stated: list[Fact], worked: date, employee: str, policy: P
     for fact in stated:
         if fact.kind is Kind.CAPTURED and fact.until in (None, worked):
             in_time = fact.since is None or (
-                fact.since >= worked
-                and days_taken(worked, fact.since, employee, policy) <= policy.lateness.max_days
+                fact.since >= worked and days_taken(worked, fact.since, employee, policy) <= policy.lateness.max_days
             )
             explanation = fact if in_time else explanation
         elif fact.kind is Kind.OUTAGE and fact.since and fact.until and covers(fact, worked):

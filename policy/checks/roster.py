@@ -51,9 +51,7 @@ def _by_notes(standing: list[Fact], worked: date, *, has_seat: bool, has_table: 
         day, change = min(dated, key=lambda pair: pair[0])
         if change.kind is Kind.REMOVED:
             return None if has_table else Clean(change)
-        return (
-            None if has_seat else Anomaly(change, f"The roster seat starts on {day}, after the date worked.")
-        )
+        return None if has_seat else Anomaly(change, f"The roster seat starts on {day}, after the date worked.")
     return _by_statement(undated[-1], worked) if undated else None
 
 
@@ -69,9 +67,7 @@ def _after_change(change: Fact, worked: date) -> Finding:
             return Clean(change)
         return Anomaly(change, f"The roster seat ended on {change.until}, before the date worked.")
     if change.until is None and change.since == worked:
-        return Undecided(
-            "The removal takes effect on the date worked, which may be the last day on the roster."
-        )
+        return Undecided("The removal takes effect on the date worked, which may be the last day on the roster.")
     return Anomaly(change, "The employee was removed from the roster before the date worked.")
 
 

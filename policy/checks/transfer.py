@@ -9,7 +9,9 @@ from schemas.policy import Policy
 
 
 def check(stated: list[Fact], worked: date, facts: Facts, policy: Policy) -> Finding:
-    move = latest((fact for fact in stated if fact.since), Kind.MOVED) or latest(stated, Kind.MOVED)
+    move = latest((fact for fact in stated if fact.since and fact.since >= worked), Kind.MOVED) or latest(
+        stated, Kind.MOVED
+    )
     timing = latest(stated, Kind.AFTER_CLOSE, Kind.BEFORE_CLOSE)
     if move is None and (timing is None or latest(stated, Kind.MOVE_PENDING)):
         if facts.from_row:
