@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -84,13 +84,18 @@ class Header:
                 continue
             if len(cells) == width or isinstance(cells, str):
                 yield line
-            elif "".join(cells[width:]).strip():
+            elif "".join(cells[width:]).strip() or (len(cells) > width and _has_a_split_number(cells)):
                 yield number, "it has more values than the header. Put quotes around any that hold a separator."
             else:
                 yield number, (cells + [""] * width)[:width]
 
     def is_repeated_in(self, cells: list[str]) -> bool:
         return [header_key(cell) for cell in cells] == self.keys
+
+
+def _has_a_split_number(cells: list[str]) -> bool:
+    """An unquoted 7,5 pushes the rest of its row along, which goes unseen where the last cell is empty."""
+    return any(whole.isdecimal() and part in ("5", "50", "25", "75") for whole, part in pairwise(cells))
 
 
 def candidate_headers(grid: Grid) -> Iterator[Header]:

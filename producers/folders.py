@@ -11,6 +11,8 @@ from schemas.tables import Table
 
 OnIgnored = Callable[[Path, str], None]
 
+REFERENCE_DATA = "reference data, which --reference reads"
+
 _SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".json", ".jsonl", ".ndjson")
 _UNFINISHED = re.compile(r"^[~#]|~$|\.(?:tmp|temp|part|partial|filepart|crdownload|swp|lock|bak)(?:\.|$)", re.I)
 _TABLE_NAMES = {header_key(name): table for table in Table for name in (table, table.removesuffix("s"))} | {
@@ -57,7 +59,7 @@ def why_not_data(path: Path) -> str | None:
 def _entry_files(folder: Path, on_ignored: OnIgnored) -> Iterator[Path]:
     for path in listing(folder):
         is_reference = path.name.lower() == "reference" if path.is_dir() else table_named(path.stem)
-        if why := why_not_data(path) or (is_reference and "reference data, which --reference reads"):
+        if why := why_not_data(path) or (is_reference and REFERENCE_DATA):
             on_ignored(path, why)
         elif path.is_dir():
             yield from _entry_files(path, on_ignored)

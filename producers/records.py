@@ -14,6 +14,7 @@ from schemas.entries import Arrival, Outcome, Record, Rejected, Skipped
 
 _HEADINGS = tuple(section.value for section in Section)
 _NAMING_LABELS = ("employee", "employee name", "name", "email", "e mail")
+_NAME_BESIDE = re.compile(r"[\s(-]+([^\W\d]+(?:[ ,.'’-]{1,2}[^\W\d]+){1,3})\)?")  # EMP-0113 (Ada Roe)
 # No name is looked for in these, where a staff number could pass for hours or for part of an id.
 _DATA_LABELS = (
     "procedure", "entry id", "monitoring period", "charge number", "work authorisation", "date worked",
@@ -47,6 +48,8 @@ def _as_saved_plainly(text: str) -> str:
 def _pseudonymised(text: str, parsed: ParsedRecord, pseudonyms: Pseudonyms) -> str:
     employee = pseudonyms.reference(parsed.employee)
     names = [parsed.employee, *(parsed.fields[label].value for label in _NAMING_LABELS if label in parsed.fields)]
+    if beside := _NAME_BESIDE.fullmatch(parsed.fields["employee reference"].value.removeprefix(parsed.employee)):
+        names += [beside[1]] if beside[1].istitle() else []
     if employee != parsed.employee:
         label, colon, value = (line := parsed.line_of("employee reference")).partition(":")
         text = text.replace(line, label + colon + value.replace(parsed.employee, employee, 1), 1)

@@ -1,25 +1,22 @@
 """The rows of an export into entries."""
 
-import fnmatch
 import re
 from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
-from operator import itemgetter
-from typing import NamedTuple, NoReturn, TypeVar
+from typing import NoReturn, TypeVar
 
-from producers.columns import reader_of
 from producers.filler import BARE_TOTAL, filler_reason, is_total
 from producers.identity import RowIds
 from producers.limits import MAX_ENTRY_HOURS
-from producers.mapping import Condition
 from producers.names import name_key
+from producers.picking import Picker, Texts
 from producers.pseudonyms import Pseudonyms
 from producers.records import read_record
 from producers.survey import Survey, row_id
 from producers.values.dates import parse_moment, parse_stamp, parse_zone
 from producers.values.durations import MINUTE, bare_number, parse_duration
-from producers.values.text import BadValue, Memo, bare, parse_code, parse_name, parse_prose, quoted
+from producers.values.text import BadValue, Memo, parse_code, parse_name, parse_prose, quoted
 from producers.windows import clock_window
 from schemas.calendar import PERIOD_NAME
 from schemas.entries import Arrival, Outcome, Rejected, Row, Skipped
@@ -29,31 +26,6 @@ _Value = TypeVar("_Value")
 
 _MOST_ROUNDING: Millis = 15 * MINUTE
 _MILLISECOND = timedelta(milliseconds=1)
-
-
-class _Texts(NamedTuple):
-    """A row's cells by field, empty where the file has no such column."""
-
-    entry_id: str
-    employee: str
-    charge_number: str
-    date_worked: str
-    hours: str
-    duration: str
-    period: str
-    recorded: str
-    modified: str
-    start: str
-    end: str
-    end_date: str
-    zone: str
-    exception_code: str
-    transferred_from: str
-    transferred_on: str
-    transfer_approval: str
-    posted: str
-    remarks: str
-    record: str
 
 
 class _BadRow(Exception):
@@ -69,31 +41,8 @@ class RowReader:
         self._holds_rows = not self._binding.missing(employee)
         self._only_employee = "" if "employee" in self._binding.fields else employee or ""
         self._ids = RowIds(self._binding, pseudonyms)
-        self._prepare_columns()
+        self._picker = Picker(self._binding)
         self._prepare_values()
-
-    def _prepare_columns(self) -> None:
-        """One `itemgetter` picks every field. What must be worked out is first added to the row's end."""
-        width, places = len(self._header.names), []
-        self._derived: list[Callable[[list[str]], str]] = []
-        for field in _Texts._fields:
-            columns = self._binding.fields.get(field, [])
-            if len(columns) == 1 and len(columns[0].places) == 1:
-                places.append(columns[0].places[0])
-            elif columns:
-                places.append(width + len(self._derived))
-                self._derived.append(reader_of(columns))
-            else:
-                places.append(-1)
-        self._pick = itemgetter(*places)
-        self._name_readers = [reader_of([column]) for column in self._binding.fields.get("names", [])]
-        self._padded = [
-            (column.places[0], digits)
-            for name, digits in self._mapping.digits.items()
-            if (column := self._header.column(name))
-        ]
-        self._skips = [(self._test(skip), skip.reason) for skip in self._mapping.skip]
-        self._is_reversal = self._test(self._mapping.reversal) if self._mapping.reversal else None
 
     def _prepare_values(self) -> None:
         order, mark = self._survey.date_order, self._survey.decimal_mark
@@ -123,14 +72,9 @@ class RowReader:
             yield Rejected(number, cells) if isinstance(cells, str) else self._outcome(number, cells)
 
     def _outcome(self, number: int, cells: list[str]) -> Outcome:
-        for holds, reason in self._skips:
-            if holds(cells):
-                return Skipped(number, reason)
-        for place, digits in self._padded:
-            if (text := bare(cells[place])).isdecimal():
-                cells[place] = text.zfill(digits)
-        derived = [read(cells) for read in self._derived] if self._derived else ()
-        texts = _Texts._make(self._pick([*cells, *derived, ""]))
+        if self._mapping.skip and (reason := self._picker.reason_to_skip(cells)):
+            return Skipped(number, reason)
+        texts = self._picker.texts(cells)
         if texts.record and (not self._holds_rows or "\n" in texts.record):
             return read_record(texts.record, number, self._pseudonyms)
         try:
@@ -139,7 +83,7 @@ class RowReader:
             filler = filler_reason(self._header, number, cells) or self._total(texts, cells)
             return Skipped(number, filler) if filler else Rejected(number, str(fault))
 
-    def _row(self, texts: _Texts, cells: list[str]) -> Row:
+    def _row(self, texts: Texts, cells: list[str]) -> Row:
         if not self._holds_rows:
             raise _BadRow("it has no record. Put the record's text in a field named record.")
         employee = self._employees[texts.employee or self._only_employee] or self._empty("employee")
@@ -153,7 +97,7 @@ class RowReader:
         hours = self._stated_hours(texts)
         if hours is None:
             hours = self._hours_between(start, end, are_timestamps=opening.day is not None)
-        if self._is_reversal and self._is_reversal(cells):
+        if self._mapping.reversal and self._picker.is_reversal(cells):
             hours = -abs(hours)
         row = Row(
             self._entry_id(texts.entry_id) or "",
@@ -178,7 +122,7 @@ class RowReader:
             row = Row(self._ids.next_for(row, cells), *row[1:])
         return self._without_names(row, texts, cells) if row.remarks or row.transfer_approval else row
 
-    def _stated_hours(self, texts: _Texts) -> Millis | None:
+    def _stated_hours(self, texts: Texts) -> Millis | None:
         """An exact duration beats a rounded decimal. One that is far from it measures something else."""
         hours, duration = self._hours[texts.hours], self._durations[texts.duration]
         if hours is None or duration is None:
@@ -196,7 +140,7 @@ class RowReader:
             raise _BadRow(f"its start and end are more than {MAX_ENTRY_HOURS:,} hours apart. Correct them.")
         return hours
 
-    def _first_recorded(self, texts: _Texts) -> date | None:
+    def _first_recorded(self, texts: Texts) -> date | None:
         """A replacement was recorded when its original was. If that row is not here, we cannot tell."""
         current, passed = row_id(texts.entry_id), set()
         while current in self._survey.originals and current not in passed:
@@ -206,8 +150,8 @@ class RowReader:
                 return self._recorded[recorded]
         return None
 
-    def _without_names(self, row: Row, texts: _Texts, cells: list[str]) -> Row:
-        names = [texts.employee or self._only_employee, *(read(cells) for read in self._name_readers)]
+    def _without_names(self, row: Row, texts: Texts, cells: list[str]) -> Row:
+        names = [texts.employee or self._only_employee, *self._picker.names(cells)]
         remarks, approval = (
             text and self._pseudonyms.scrub(text, row.employee, names) for text in (row.remarks, row.transfer_approval)
         )
@@ -215,7 +159,7 @@ class RowReader:
             return row
         return row._replace(remarks=remarks, transfer_approval=approval)
 
-    def _total(self, texts: _Texts, cells: list[str]) -> str | None:
+    def _total(self, texts: Texts, cells: list[str]) -> str | None:
         identifying = [texts.charge_number, texts.date_worked or texts.start]
         identifying += [] if self._only_employee else [texts.employee]
         is_unlabelled = self._header.row and not "".join([*identifying, texts.entry_id, texts.remarks]).strip()
@@ -234,12 +178,6 @@ class RowReader:
             return None
         instant = moment.on(moment.day)
         return instant.astimezone(UTC).replace(tzinfo=None) if moment.zone else instant
-
-    def _test(self, condition: Condition) -> Callable[[list[str]], bool]:
-        read = reader_of(self._header.columns([condition.column]))
-        pattern = re.compile("|".join(map(fnmatch.translate, condition.values)), re.I)
-        matches = Memo(lambda text: bool(pattern.match(bare(text))))
-        return lambda cells: matches[read(cells)]
 
     def _empty(self, field: str) -> NoReturn:
         raise _BadRow(f"{self._binding.label(field)} is empty. Fill it in and submit the file again.")

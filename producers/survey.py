@@ -119,9 +119,10 @@ def _unit_shown(survey: Survey, sample: Rows) -> DurationUnit:
     if votes:
         return votes.most_common(1)[0][0]
     large = [row for row, _, size in numbers if size > 24]
-    if large and "hours" not in fields and all(size.is_integer() for _, _, size in numbers):
+    are_whole = all(size.is_integer() for _, _, size in numbers)
+    if large and "hours" not in fields and (are_whole or 2 * len(large) > len(numbers)):
         raise Unreadable(
-            f"{survey.binding.label('duration')} has whole numbers and no unit. "
+            f"{survey.binding.label('duration')} has large numbers and no unit. "
             "Say what they count with --duration-unit hours, minutes or seconds.",
             large[0],
         )

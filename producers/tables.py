@@ -92,10 +92,6 @@ def read_tables(
     return [replace(tables[0], warnings=(*tables[0].warnings, *ignored)), *tables[1:]]
 
 
-def holds_a_table(path: Path, options: ReadOptions) -> bool:
-    return bool(_tables_in(path, options))
-
-
 def _tables_in(path: Path, options: ReadOptions) -> list[_Found]:
     name = one_line(path.name)
     with refusing(name):

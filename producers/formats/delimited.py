@@ -13,7 +13,7 @@ from producers.limits import MAX_ROW_CHARS, MAX_TITLE_ROWS
 from producers.spellings import KNOWN_HEADERS, header_key
 
 _SEPARATORS = {",": "CSV", ";": "CSV with semicolons", "\t": "TSV", "|": "CSV with bars"}
-_MOST_LINES_IN_A_ROW = 1_000
+_MOST_LINES_IN_A_ROW = 250
 _OPEN_QUOTE = 'a quotation mark opens a value and none closes it. Close it, or write it twice ("").'
 _CUT_SHORT = "the file ends in the middle of this row. Export it again."
 

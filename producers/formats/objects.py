@@ -10,6 +10,7 @@ from producers.formats.decoding import TextFile, too_long
 from producers.formats.grid import Grid, Line, Unreadable
 from producers.limits import MAX_COLUMNS, MAX_NESTING, MAX_ROW_CHARS
 from producers.spellings import header_key
+from producers.values.text import SEVERAL_VALUES
 from schemas.tables import Table
 
 _Items: TypeAlias = Iterator[tuple[int, Any]]
@@ -89,13 +90,15 @@ def _flattened(item: dict[str, Any], number: int, depth: int = 1) -> dict[str, s
         return item
     flat: dict[str, str] = {}
     for key, value in item.items():
-        if isinstance(value, str):
+        if isinstance(value, _Fault):
+            flat[key] = SEVERAL_VALUES
+        elif isinstance(value, str):
             flat[key] = value
         elif isinstance(value, dict):
             flat |= {f"{key} {inner}": text for inner, text in _flattened(value, number, depth + 1).items()}
         elif isinstance(value, list):
-            texts = _flattened({str(place): each for place, each in enumerate(value)}, number, depth + 1)
-            flat[key] = f"[{'; '.join(texts.values())}]" if value else ""
+            _flattened({str(place): each for place, each in enumerate(value)}, number, depth + 1)  # for its depth
+            flat[key] = SEVERAL_VALUES if value else ""
         else:
             flat[key] = "" if value is None else str(value).lower()
     return flat

@@ -126,6 +126,8 @@ def _text(value: float | date | time | timedelta) -> str:
         return f"{value:.15G}"
     if isinstance(value, time):
         value = datetime.combine(date.min, value) - datetime.min
+    if isinstance(value, date) and (value.year, value.month) == (1900, 1):  # 24:00 or more, formatted as a time
+        value = datetime.fromisoformat(value.isoformat()) - datetime(1899, 12, 31)
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
         return f"{'-' if value < timedelta() else ''}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"

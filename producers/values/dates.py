@@ -63,6 +63,7 @@ _ONE_ORDER = [
 ]
 _SERIAL = re.compile(r"(?:[2-7]\d{4}|2958465)(?:[.,]\d+)?")
 _UNIX_TIME = re.compile(r"([12]\d{9})(?:\d{3}|\.\d+)?")
+_DAY_ZERO = re.compile(r"^(?:1899-12-3[01]|12/30/1899|1900-01-01|1970-01-01)[t ]")  # stands before a bare time
 _DAY_FRACTION = re.compile(r"0[.,]\d+")
 _CLOCK = re.compile(
     r"(?:(?P<h>\d\d?)(?:[:.h](?P<m>\d\d)(?:[:.](?P<s>\d\d)(?:[.,]\d+)?)?)?|(?P<packed>\d{3,4}|\d{6}))"
@@ -122,7 +123,7 @@ def parse_stamp(text: str, order: DateOrder | None, *, open_ended: bool = False)
 
 def parse_moment(text: str, order: DateOrder | None) -> Moment:
     """A time of day, or a whole timestamp."""
-    spelling = folded(text)
+    spelling = _DAY_ZERO.sub("", folded(text))
     with suppress(ValueError):
         if _DAY_FRACTION.fullmatch(spelling):
             return Moment(clock=timedelta(seconds=round(float(spelling.replace(",", ".")) * _DAY_SECONDS)))

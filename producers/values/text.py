@@ -9,6 +9,8 @@ from producers.limits import MAX_NAME_CHARS, MAX_PROSE_CHARS
 
 _Value = TypeVar("_Value")
 
+SEVERAL_VALUES = "[...]"  # the cell for a JSON list
+
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,30}[A-Za-z]")
 _UNSEEN = re.compile(
     r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ufffe\uffff]"
@@ -91,6 +93,8 @@ def parse_name(text: str) -> str | None:
         raise BadValue(f"is longer than {MAX_NAME_CHARS} characters. Shorten it")
     if name.startswith("#") and _SPREADSHEET_ERROR.fullmatch(name):
         raise BadValue(f"is the spreadsheet error {name[:10]}. Put the value in its place")
+    if name == SEVERAL_VALUES:
+        raise BadValue("holds several values. Give one")
     if "E+" in name and _ROUNDED_ID.fullmatch(name):
         raise BadValue("is a long number that a spreadsheet has rounded. Export the column as text")
     return None if name.lower() in _NOTHING else name

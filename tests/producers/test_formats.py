@@ -218,3 +218,27 @@ def test_spooled_input_is_private_and_is_removed_after_a_failure():
         assert (path.read_bytes(), stat.S_IMODE(path.stat().st_mode)) == (b"names", 0o600)
         raise KeyError
     assert not path.exists()
+
+
+def test_an_unquoted_decimal_comma_does_not_lose_its_half_hour(read):
+    assert read("employee,project,date,hours,notes\nEMP-1,CN-1,2026-03-31,7,5,\n").rejected
+
+
+def test_a_json_list_is_no_charge_number(read):
+    assert "several values" in read(json.dumps({**OBJECTS[0], "charge_number": ["A", "B"]})).rejected[0].reason
+
+
+def test_a_name_beside_a_records_reference_is_replaced(read):
+    text = RECORD.replace("(pseudonymous; this extract holds no personnel data)", "(Ada Roe)") + "  Ask Ms Roe.\n"
+    assert "Roe" not in read(text).only.text
+
+
+def test_a_workbook_shift_may_end_at_24_00(read):
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", HEADER)
+        sheet.write_row("A2", ROWS[0][:4])
+        sheet.write_row("E2", [0.6875, 1], book.add_format({"num_format": "hh:mm"}))
+    row = read(content.getvalue()).only
+    assert row.end - row.start == timedelta(hours=7.5)

@@ -70,7 +70,9 @@ def test_impossible_dates_are_refused(text):
         parse_stamp(text, "dmy")
 
 
-@pytest.mark.parametrize("text", ["18:00", "6pm", "6:00 P.M.", "6:00\u202fPM", "1800", "180000", "18.00", "0.75"])
+@pytest.mark.parametrize(
+    "text", ["18:00", "6pm", "6:00 P.M.", "6:00\u202fPM", "1800", "180000", "18.00", "0.75", "1899-12-30 18:00"]
+)
 def test_every_usual_spelling_of_a_time_has_one_value(text):
     assert parse_moment(text, None).clock == timedelta(hours=18)
 
