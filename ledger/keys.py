@@ -42,6 +42,24 @@ REPORTED = "cw:reported"  # hash: period -> sequence number of its last report
 RECEIPTS = "cw:receipts"  # hash: receipt id -> Receipt
 CURSORS = "cw:cursors"  # hash: feed name -> position
 
+ACCOUNTS = "cw:accounts"  # hash: name -> Account
+TOKENS = "cw:tokens"  # hash: a token's SHA-256 -> Token
+
+CASEWORK = "cw:casework"  # hash: the last event that cases and figures reflect, and a turn that counts their changes
+CASES = "cw:cases"  # hash: case id -> Case
+CASE_TURNS = "cw:case-turns"  # sorted set: case id by the turn of its last change
+CASES_OF = "cw:cases-of"  # hash: flagged or undecided entry id -> its cases' ids
+DECIDING = "cw:deciding"  # lock, expiring: held while an analyst's reading is checked and stored
+
+COUNTERS = "cw:counters"  # hash: name -> running total of the events
+MONITOR = "cw:monitor"  # string that expires: the monitor at work
+MONITOR_GROUP = "monitor"
+HOURLY = "cw:hourly"  # hash: "hour<tab>name" -> count
+LATEST = "cw:latest"  # hash: event name -> id of the last one that the monitor read
+ALARMS = "cw:alarms"  # hash: "alarm<tab>subject" -> "event id AlarmRaised"
+OUTBOX = "cw:outbox"  # list: "event id event", for the webhook
+PILOTS = "cw:pilots"  # list: Pilot
+
 
 # An index is a sorted set, read by lexical range, whose members start "YYYY-MM-DD<tab>entry id".
 def by_employee(employee: str) -> str:
@@ -91,9 +109,57 @@ def receipt_rejections(receipt: str) -> str:
     return f"cw:receipt-rejections:{receipt}"
 
 
+def pilot(number: int) -> str:
+    """Hash: `study`, `aggregate` and each `record N` of the sample."""
+    return f"cw:pilot:{number}"
+
+
+def pilot_verdicts(number: int) -> str:
+    return f"cw:pilot-verdicts:{number}"
+
+
 def ceiling_subject(charge_number: str) -> str:
     return f"ceiling\t{charge_number}"
 
 
 def flat_line_subject(period: str, employee: str) -> str:
     return f"flat-line\t{period}\t{employee}"
+
+
+def session(digest: str) -> str:
+    """String, expiring: a Session."""
+    return f"cw:session:{digest}"
+
+
+def invitation(digest: str) -> str:
+    """String, expiring: marks a link that may create the first account."""
+    return f"cw:invitation:{digest}"
+
+
+def attempts(digest: str) -> str:
+    """Counter, expiring: sign-in attempts by one name or from one address."""
+    return f"cw:attempts:{digest}"
+
+
+def actions(period: str | None) -> str:
+    """List: every Action on a period, or on the service as a whole."""
+    return f"cw:actions:{period or ''}"
+
+
+def case_actions(case: str) -> str:
+    return f"cw:case-actions:{case}"
+
+
+def case_entries(case: str) -> str:
+    """Index of a case's entries."""
+    return f"cw:case-entries:{case}"
+
+
+def period_cases(period: str) -> str:
+    """Set: case ids."""
+    return f"cw:period-cases:{period}"
+
+
+def figures(period: str, table: str) -> str:
+    """Hash of counters; `casework.figures` lists the tables."""
+    return f"cw:figures:{table}:{period}"

@@ -23,3 +23,7 @@ class LedgerDisagrees(ChargewatchError):
 
 class NotFound(ChargewatchError):
     """The ledger holds no such entry, period or receipt."""
+
+
+class Conflict(ChargewatchError):
+    """Someone or something else changed it first. Look again, then act."""

@@ -1,0 +1,75 @@
+"""Templates into responses."""
+
+from datetime import UTC, datetime
+from typing import Any
+from urllib.parse import quote, unquote, urlencode
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse, RedirectResponse, Response
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from board import wording
+from monitoring.reports.wording import CAUTION, counted, moment, percent
+from schemas.access import Role
+from schemas.hours import format_hours
+
+_NOTICE_COOKIE = "chargewatch_notice"
+
+
+def link(path: str, **query: object) -> str:
+    """Leaves out what is empty."""
+    given = {name: value for name, value in query.items() if value not in (None, "")}
+    return f"{path}?{urlencode(given)}" if given else path
+
+
+_templates = Environment(
+    loader=PackageLoader("board"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.globals.update(link=link, percent=percent, CAUTION=CAUTION)
+_templates.filters.update(
+    name=wording.name,
+    title_of=wording.title_of,
+    age=wording.age,
+    counted=counted,
+    moment=moment,
+    hours=format_hours,
+    number="{:,}".format,
+)
+
+
+def render(request: Request, template: str, status: int = 200, **values: Any) -> Response:
+    user = getattr(request.state, "user", None)
+    csrf = getattr(request.state, "csrf", "")
+    notice = unquote(request.cookies.get(_NOTICE_COOKIE, ""))
+    page = _templates.get_template(template).render(
+        path=request.url.path,
+        user=user,
+        may_work=bool(user and user.role in (Role.ANALYST, Role.OPERATOR)),
+        may_operate=bool(user and user.role is Role.OPERATOR),
+        csrf=lambda: Markup('<input type="hidden" name="csrf" value="{}">').format(csrf),
+        notice=notice,
+        now=datetime.now(UTC),
+        **values,
+    )
+    response = HTMLResponse(page, status)
+    if notice:
+        response.delete_cookie(_NOTICE_COOKIE)
+    return response
+
+
+def back(path: str, notice: str = "") -> Response:
+    """The answer to a form: the next page, which shows `notice` once."""
+    response = RedirectResponse(path, 303)
+    if notice:
+        response.set_cookie(_NOTICE_COOKIE, quote(notice), max_age=30, httponly=True, samesite="strict")
+    return response
+
+
+def attachment(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="{quote(name)}"'}
