@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ledger import codec, events, keys
+from ledger import codec, counters, events, keys
 from ledger.basis import Basis
 from ledger.connection import Ledger
 from ledger.dossiers import Dossier
@@ -79,6 +79,7 @@ def _change(judged: Judged, event: BaseEvent | None, basis: Basis) -> dict[str, 
         return change
     answer = revision.answer
     change.update(answer=codec.REVISION.encode(revision), event=events.encode(event), periods=[answer.period])
+    change["counts"] = counters.increments(event)
     if previous:
         change["replaces"] = True
         change["periods"].append(previous.answer.period)

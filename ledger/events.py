@@ -1,10 +1,11 @@
 """The event stream."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import TypeVar
 
-from ledger import keys
+from ledger import counters, keys
 from ledger.connection import Ledger
 from schemas.events import BaseEvent, Event, event_adapter
 
@@ -24,9 +25,13 @@ def decode(event_id: str, fields: dict[str, str]) -> Event:
 
 def publish(ledger: Ledger, *events: BaseEvent) -> None:
     with ledger.redis.pipeline() as pipeline:
+        added: Counter[str] = Counter()
         for event in events:
             pipeline.xadd(keys.EVENTS, {"json": encode(event)})
-        announce(ledger, zip(events, pipeline.execute(), strict=True))
+            added.update(counters.increments(event))
+        for name, count in added.items():
+            pipeline.hincrby(keys.COUNTERS, name, count)
+        announce(ledger, zip(events, pipeline.execute(), strict=False))
 
 
 def announce(ledger: Ledger, stored: Iterable[tuple[BaseEvent, str]]) -> None:

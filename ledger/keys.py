@@ -39,6 +39,18 @@ CLOSED = "cw:closed"  # hash: period -> the policy version that it keeps
 CHANGED = "cw:changed"  # hash: period -> sequence number of its last changed answer
 REPORTED = "cw:reported"  # hash: period -> sequence number of its last report
 
+AI_TURNS = "cw:ai:turns"  # list: each Turn of the model's switch; the last one stands
+AI_SUPPLIER = "cw:ai:supplier"  # string: the Supplier in use
+ASKS = "cw:ai:asks"  # sorted set: questions for the model by when they are due, or their lease ends
+WAITING = "cw:ai:waiting:"  # and a question; set: the entry ids that wait for it
+HELD = "cw:ai:held"  # set: entry ids whose answer waits for a call; none of them is in PENDING
+UNANSWERED = "cw:ai:unanswered"  # hash: question -> Failure
+BREAKER = "cw:ai:breaker"  # hash: failures in a row, open_until, paused_until
+CALL_DAYS = "cw:ai:call-days"  # hash: UTC day -> calls made
+CALL_TOTALS = "cw:ai:call-totals"  # hash: sums over all calls
+DRILL = "cw:ai:drill"  # string: the Drill that is running
+DRILLS = "cw:ai:drills"  # list: finished Drills
+
 RECEIPTS = "cw:receipts"  # hash: receipt id -> Receipt
 CURSORS = "cw:cursors"  # hash: feed name -> position
 

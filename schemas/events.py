@@ -6,7 +6,9 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field, TypeAdapter
 
+from schemas.alarms import Alarm
 from schemas.base import Strict
+from schemas.model import Failure
 from schemas.patterns import Pattern, Reader
 from schemas.tables import Table
 
@@ -103,6 +105,71 @@ class PeriodChanged(BaseEvent):
     period: str
 
 
+class VersionChanged(BaseEvent):
+    event: Literal["version.changed"] = "version.changed"
+    software: str
+
+
+class AlarmRaised(BaseEvent):
+    event: Literal["alarm.raised"] = "alarm.raised"
+    alarm: Alarm
+    subject: str | None = None  # the table or period, for an alarm that each may have
+    figure: int
+    denominator: int  # what the figure is out of, or its limit
+    summary: str
+    change: str
+    remedy: str
+
+
+class AlarmCleared(BaseEvent):
+    event: Literal["alarm.cleared"] = "alarm.cleared"
+    alarm: Alarm
+    subject: str | None = None
+
+
+class PilotStarted(BaseEvent):
+    """Also marks a change to a running pilot's terms."""
+
+    event: Literal["pilot.started"] = "pilot.started"
+    pilot: int
+
+
+class PilotStopped(BaseEvent):
+    event: Literal["pilot.stopped"] = "pilot.stopped"
+    pilot: int
+
+
+class ModelCalled(BaseEvent):
+    event: Literal["model.called"] = "model.called"
+    model: str
+    outcome: Literal["answered"] | Failure
+    status: int | None = None  # HTTP
+    latency_ms: int
+    input_tokens: int  # includes the cached ones
+    cached_tokens: int
+    output_tokens: int
+    cost: float | None = None
+    breach: bool  # the raw reply named a disposition that LC-5 forbids
+    invented_quote: bool
+
+
+class AiSwitched(BaseEvent):
+    event: Literal["ai.switched"] = "ai.switched"
+    on: bool
+    by: str
+
+
+class DrillStarted(BaseEvent):
+    event: Literal["drill.started"] = "drill.started"
+    by: str
+
+
+class DrillStopped(BaseEvent):
+    event: Literal["drill.stopped"] = "drill.stopped"
+    decided: int
+    failed: bool
+
+
 Event: TypeAlias = Annotated[
     EntryDetermined
     | EntryRemoved
@@ -113,6 +180,15 @@ Event: TypeAlias = Annotated[
     | ReferenceReplaced
     | PolicyApplied
     | ReaderChanged
+    | VersionChanged
+    | AlarmRaised
+    | AlarmCleared
+    | PilotStarted
+    | PilotStopped
+    | ModelCalled
+    | AiSwitched
+    | DrillStarted
+    | DrillStopped
     | PeriodClosed
     | PeriodChanged,
     Field(discriminator="event"),

@@ -1,6 +1,7 @@
 """Settings, from CHARGEWATCH_* in the environment. A flag overrides its variable."""
 
 import os
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal
 
@@ -23,10 +24,30 @@ class Settings(BaseSettings):
     reclaim_seconds: float = Field(default=30, gt=0)
     max_backlog: int = Field(default=2_000_000, ge=1)
 
+    alarm_webhook: SecretStr | None = None
+    alarm_silent_days: int = Field(default=2, ge=1)  # working days
+    alarm_table_days: int = Field(default=14, ge=1)
+    alarm_backlog_seconds: int = Field(default=300, ge=1)
+    alarm_close_days: int = Field(default=7, ge=0)
+    alarm_min_flag_rate: float = Field(default=0.001, ge=0, le=1)
+    alarm_max_flag_rate: float = Field(default=0.10, ge=0, le=1)
+    alarm_max_undecided_rate: float = Field(default=0.10, ge=0, le=1)
+
     model: str | None = None
     model_provider: Literal["openai", "anthropic"] = "openai"
     model_base_url: str | None = None
     model_api_key: SecretStr | None = None
+    model_hosted: bool | None = None  # unset: told from the address
+    model_concurrency: int = Field(default=4, ge=1, le=64)
+    model_timeout_seconds: float = Field(default=120, gt=0)
+    model_temperature: float | None = Field(default=None, ge=0, le=2)
+    model_max_tokens: int = Field(default=2048, ge=1)
+    model_max_tokens_field: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
+    model_send_schema: bool = True
+    model_price_input: Decimal | None = Field(default=None, ge=0)  # each for a million tokens
+    model_price_cached: Decimal | None = Field(default=None, ge=0)
+    model_price_cache_write: Decimal | None = Field(default=None, ge=0)
+    model_price_output: Decimal | None = Field(default=None, ge=0)
     max_calls_per_day: int | None = Field(default=None, ge=0)
 
 

@@ -6,6 +6,7 @@ local same_basis = get(K.META, 'basis') == A.basis
 local stamps = get_all(K.PENDING, A.ids)
 local sequence = next_sequence()
 local done, again, stored, answers, stale, periods, members = {}, {}, {}, {}, {}, {}, {}
+local counts = {}
 
 local function add_member(key, member)
   members[key] = members[key] or {}
@@ -19,6 +20,7 @@ local function store(position, id, change)
   answers[#answers + 1] = id
   answers[#answers + 1] = sequence .. ' ' .. change.answer
   stored[#stored + 1] = {position, publish(change.event)}
+  for name, count in pairs(change.counts) do counts[name] = (counts[name] or 0) + count end
   for _, period in ipairs(change.periods) do periods[period] = true end
   add_member(A.periods[change.periods[1]].entries, id)
   if change.employee then add_member(A.periods[change.periods[1]].employees, change.employee) end
@@ -39,6 +41,7 @@ end
 
 call_all('HSET', K.ANSWERS, answers)
 call_all('HDEL', K.PENDING, done)
+for name, count in pairs(counts) do redis.call('HINCRBY', K.COUNTERS, name, string.format('%d', count)) end
 for key, values in pairs(members) do call_all('SADD', key, values) end
 stamp_all(K.STALE, stale, sequence)
 enqueue(again)
