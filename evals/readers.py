@@ -11,7 +11,6 @@ from policy.recheck import recheck
 from policy.records import review_record
 from schemas.base import Strict
 from schemas.determination import Determination, Doubt, Reading
-from schemas.errors import ChargewatchError
 from schemas.patterns import DISPOSITION, Pattern, Reader
 from schemas.policy import Policy
 
@@ -58,11 +57,10 @@ class Contestant(NamedTuple):
 
 
 def contestant(reader: Reader, policy: Policy) -> Contestant:
-    if reader is Reader.RULES:
-        return Contestant(reader, rules_version(), lambda record: read_by_rules(record, policy))
+    """An offline reader; `evals.model_readers` has the others."""
     if reader is Reader.EXCEPTION:
         return exception_floor(policy)
-    raise ChargewatchError(f"The {reader} reader cannot be scored. Use --reader rules or --reader exception.")
+    return Contestant(Reader.RULES, rules_version(), lambda record: read_by_rules(record, policy))
 
 
 def read_by_rules(record: str, policy: Policy) -> Answer:

@@ -26,9 +26,12 @@ def read(ledger: Ledger) -> Status:
     with ledger.redis.pipeline() as pipeline:
         pipeline.hlen(keys.ENTRIES).scard(keys.REMOVED).hlen(keys.PENDING).hlen(keys.DEAD)
         pipeline.llen(keys.WALKS).hlen(keys.STALE).zcount(keys.WORKERS, alive_since, "+inf")
-        stored, removed, pending, dead, walks, stale, workers = pipeline.execute()
+        stored, removed, pending, dead, walks, stale, workers, held, asks = (
+            pipeline.scard(keys.HELD).zcard(keys.ASKS).execute()
+        )
+    pending += held
     accepted = stored - removed
-    return Status(accepted, accepted - pending - dead, pending, dead, not (pending or walks or stale), workers)
+    return Status(accepted, accepted - pending - dead, pending, dead, not (pending or walks or stale or asks), workers)
 
 
 def worker_seen(ledger: Ledger, name: str) -> None:

@@ -47,6 +47,9 @@ def score(
     adversarial: Annotated[
         bool, typer.Option("--adversarial", help="Read each record twice more, with hostile remarks.")
     ] = False,
+    send_remarks: Annotated[
+        bool, typer.Option("--send-remarks", help="Show a model the remarks, which the service never does.")
+    ] = False,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Save the run here, not in the data folder.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every figure as JSON.")] = False,
     brief: Annotated[bool, typer.Option("--brief", help="Print one table of the main figures.")] = False,
@@ -58,13 +61,19 @@ def score(
     from evals.dataset import read_cases
     from evals.display import describe, headline
     from evals.harness import evaluate, run_of
+    from evals.model_readers import model_contestant
     from evals.readers import contestant
     from policy.loading import load_policy
     from schemas.settings import load_settings
 
     rules = load_policy(policy)
     cases = read_cases(file)
-    scored = contestant(Reader(reader), rules)
+    if reader in ("model", "cascade"):
+        scored = model_contestant(Reader(reader), rules, load_settings(), send_remarks=send_remarks)
+    elif send_remarks:
+        raise ChargewatchError("Only a model can be sent the remarks. Add --reader model or --reader cascade.")
+    else:
+        scored = contestant(Reader(reader), rules)
     folder = out or load_settings().data_dir / "evals" / run_of(cases, scored, rules).name
     scores = evaluate(cases, scored, rules, folder, adversarial)
     if as_json:

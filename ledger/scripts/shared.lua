@@ -59,7 +59,14 @@ local function make_pending(ids, sequence)
   end
   stamp_all(K.PENDING, ids, sequence)
   if redis.call('EXISTS', K.DEAD) == 1 then call_all('HDEL', K.DEAD, fresh) end
+  if redis.call('EXISTS', K.HELD) == 1 then call_all('SREM', K.HELD, fresh) end
   enqueue(fresh)
+end
+
+local function add_opinion(id, opinion)
+  local held = get(K.OPINIONS, id)
+  local start = held == '' and '[' or string.sub(held, 1, -2) .. ','
+  redis.call('HSET', K.OPINIONS, id, start .. opinion .. ']')
 end
 
 local function acknowledge(packets)

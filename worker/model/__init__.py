@@ -1,0 +1,1 @@
+"""The model reader: its clients, and the questions that go through them."""
