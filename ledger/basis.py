@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from ledger import events, keys
+from ledger import events, keys, queue
 from ledger.connection import Ledger
 from ledger.table_store import ReferenceState, load_state, merged
 from ledger.writes import Writes, walk
@@ -66,9 +66,14 @@ def join(ledger: Ledger, *, policy: Policy | None = None, reader: Reader | None 
         )
 
 
+def key_fingerprint(ledger: Ledger) -> str | None:
+    stored: str | None = ledger.redis.hget(keys.META, "key")
+    return stored
+
+
 def current(ledger: Ledger) -> Basis:
     """One round trip, unless something has changed."""
-    with ledger.redis.pipeline() as pipeline:
+    with ledger.redis.pipeline(transaction=False) as pipeline:
         meta, closed = pipeline.hgetall(keys.META).hgetall(keys.CLOSED).execute()
     if ledger.cache.get("meta") != meta:
         known: Basis | None = ledger.cache.get("basis")
@@ -142,4 +147,5 @@ def _start(ledger: Ledger, policy: Policy) -> None:
     if not empty.number:
         writes = policy_writes(policy, by=None)
         writes.add("HSET", keys.META, "format", str(keys.FORMAT))
+        queue.create_group(ledger)
         switch(ledger, empty, writes)

@@ -5,7 +5,7 @@ from collections import Counter
 
 from ledger import keys
 from ledger.connection import Ledger
-from schemas.events import BaseEvent, EntryDetermined, SubmissionStored
+from schemas.events import BaseEvent, EntryDetermined, ModelCalled, SubmissionStored
 
 LATENCY_BOUNDS_MS = (50, 100, 250, 500, 1_000, 2_500, 5_000, 15_000, 60_000, 300_000, 1_800_000)
 ROW_OUTCOMES = ("new", "duplicate", "corrected", "skipped", "rejected")
@@ -24,6 +24,8 @@ def increments(event: BaseEvent) -> dict[str, int]:
     added = {f"event:{event.event}": 1}
     if isinstance(event, SubmissionStored):
         added.update({f"rows:{outcome}": getattr(event, outcome) for outcome in ROW_OUTCOMES})
+    elif isinstance(event, ModelCalled):
+        added.update({"breaches": int(event.breach), "invented-quotes": int(event.invented_quote)})
     return added
 
 

@@ -54,6 +54,13 @@ def log_event(event: BaseEvent) -> None:
         _write_fields({"time": event.time, "level": "info", **event.model_dump(mode="json", exclude_none=True)})
 
 
+def log_refusal(message: str) -> bool:
+    """Logs why a service cannot go on. False where this is no service, or a person is reading: print it instead."""
+    if logged := bool(_service) and not _on_terminal:
+        _log("error", None, event="service.refused", message=message)
+    return logged
+
+
 def _emit(_logger: object, level: str, fields: EventDict) -> EventDict:
     error = fields.pop("exc_info", None)
     if error and not isinstance(error, BaseException):

@@ -9,7 +9,7 @@ from schemas.base import Strict
 from schemas.figures import Latency
 from schemas.patterns import ANOMALIES, Pattern, Reader
 
-Answer = Literal["true", "false", "unclear"]
+Group = Literal["clean-without-code", "clean-with-code", "undecided"]
 
 
 class Terms(Strict):
@@ -73,7 +73,7 @@ class Period(Strict):
 
 
 class Item(Strict):
-    """One sampled entry. Only `question` of it reaches the adjudicator."""
+    """One sampled entry. None of this reaches the adjudicator."""
 
     period: int
     entry_id: str
@@ -92,7 +92,7 @@ class Study(Strict):
 class Verdict(Strict):
     """Whether the record establishes an anomaly, and if so which."""
 
-    answer: Answer
+    answer: Literal["true", "false", "unclear"]
     patterns: tuple[Pattern, ...] = ()
     by: str
     at: datetime
@@ -124,7 +124,7 @@ class ProductScore(Score):
 class Unflagged(Strict):
     """sampled = anomaly + clean + unclear + unanswered."""
 
-    group: Literal["clean-without-code", "clean-with-code", "undecided"]
+    group: Group
     entries: int
     sampled: int
     anomaly: int
@@ -159,6 +159,8 @@ class Aggregate(Strict):
     format: Literal[1] = 1
     pilot: int
     consent_recorded: datetime
+    planned_end: date
+    stopped: datetime
     published: datetime
     caution: str
     periods: tuple[PeriodResult, ...]

@@ -1,0 +1,1 @@
+"""A pilot: its start and end, the blind adjudication, and the published aggregate."""
