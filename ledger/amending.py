@@ -77,6 +77,16 @@ def restate_notes(ledger: Ledger, readings: Mapping[str, NoteReading]) -> None:
     _until_it_holds(ledger, lambda basis: enact(ledger, propose(ledger, basis, restated=readings), Writes()))
 
 
+def withdraw_tables(ledger: Ledger, receipt: str) -> None:
+    """What the table's source had before comes back into force."""
+
+    def change(basis: Basis) -> bool:
+        kept = [version for version in basis.reference.tables if version.receipt != receipt]
+        return len(kept) == len(basis.reference.tables) or enact(ledger, propose(ledger, basis, kept), Writes())
+
+    _until_it_holds(ledger, change)
+
+
 def apply_policy(ledger: Ledger, policy: Policy, by: str) -> None:
     applied = [PolicyApplied(policy_version=policy.version)]
     _until_it_holds(

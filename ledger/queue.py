@@ -32,7 +32,7 @@ def claim(ledger: Ledger, worker: str, reclaim_seconds: float) -> list[Packet]:
     except redis.ResponseError as error:
         if "NOGROUP" not in str(error):
             raise
-        _create_group(ledger)
+        create_group(ledger)
         return claim(ledger, worker, reclaim_seconds)
     return _packets(reply[0][1]) if reply else []
 
@@ -79,6 +79,13 @@ def bury(ledger: Ledger, entry_id: str, reason: str, packets: Sequence[str] = ()
         events.announce(ledger, [(event, event_id)])
 
 
+def state_of(ledger: Ledger, entry_id: str) -> str | None:
+    """The word pending, or "dead: " and the reason; `None` for an entry that waits for nothing."""
+    if reason := ledger.redis.hget(keys.DEAD, entry_id):
+        return f"dead: {reason}"
+    return "pending" if ledger.redis.hexists(keys.PENDING, entry_id) else None
+
+
 def dead_letters(ledger: Ledger) -> dict[str, str]:
     return dict(sorted(ledger.redis.hscan_iter(keys.DEAD, count=1_000)))
 
@@ -104,7 +111,7 @@ def _packets(messages: list[tuple[str, dict[str, str]]]) -> list[Packet]:
     return [Packet(packet_id, fields["ids"].split("\t")) for packet_id, fields in messages if fields]
 
 
-def _create_group(ledger: Ledger) -> None:
+def create_group(ledger: Ledger) -> None:
     try:
         ledger.redis.xgroup_create(keys.INTAKE, keys.GROUP, id="0", mkstream=True)
     except redis.ResponseError as error:

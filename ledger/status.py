@@ -8,6 +8,7 @@ from ledger import keys
 from ledger.connection import Ledger
 
 _WORKER_SILENCE_SECONDS = 15
+_BYTES_AN_ANSWER = 900
 
 
 class Status(NamedTuple):
@@ -23,12 +24,8 @@ class Status(NamedTuple):
 
 def read(ledger: Ledger) -> Status:
     alive_since = ledger.now() - _WORKER_SILENCE_SECONDS
-    with ledger.redis.pipeline() as pipeline:
-        pipeline.hlen(keys.ENTRIES).scard(keys.REMOVED).hlen(keys.PENDING).hlen(keys.DEAD)
-        pipeline.llen(keys.WALKS).hlen(keys.STALE).zcount(keys.WORKERS, alive_since, "+inf")
-        stored, removed, pending, dead, walks, stale, workers, held, asks = (
-            pipeline.scard(keys.HELD).zcard(keys.ASKS).execute()
-        )
+    counts = ledger.script("status", {"since": str(alive_since)})
+    stored, removed, pending, dead, walks, stale, workers, held, asks = counts
     pending += held
     accepted = stored - removed
     return Status(accepted, accepted - pending - dead, pending, dead, not (pending or walks or stale or asks), workers)
@@ -45,10 +42,12 @@ def worker_gone(ledger: Ledger, name: str) -> None:
     ledger.redis.zrem(keys.WORKERS, name)
 
 
-def memory_used(ledger: Ledger) -> float | None:
-    """The share of `maxmemory` in use, where there is a limit."""
+def memory_used(ledger: Ledger, unanswered: int = 0) -> float | None:
+    """The share of `maxmemory` in use, where there is a limit, once so many more entries have their answers."""
     info = _info(ledger, "memory")
-    return int(info["used_memory"]) / int(info["maxmemory"]) if info.get("maxmemory") else None
+    if not info.get("maxmemory"):
+        return None
+    return (int(info["used_memory"]) + unanswered * _BYTES_AN_ANSWER) / int(info["maxmemory"])
 
 
 def durability_warnings(ledger: Ledger) -> list[str]:

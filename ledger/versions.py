@@ -26,7 +26,8 @@ def with_arrival(versions: list[Version], arrival: Version) -> tuple[list[Versio
         outcome = "new"
     else:
         outcome = "duplicate" if best.entry == arrival.entry else "corrected"
-    if outcome == "duplicate":
+    # A source that replaces its dates takes over a row that was first sent without it.
+    if outcome == "duplicate" and not (arrival.overrides and winner(versions).source != arrival.source):
         return versions, outcome
     return [*versions, arrival._replace(number=len(versions) + 1)], outcome
 

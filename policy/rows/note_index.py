@@ -19,7 +19,7 @@ _NEEDS_ITS_DAY = {Kind.DAY_TOTAL, Kind.OVERLAP, Kind.NO_OVERLAP, Kind.DAY_EXCUSE
 
 class NoteIndex:
     def __init__(self, reference: Reference) -> None:
-        numbers: dict[str, list[str]] = defaultdict(list)
+        numbers: dict[str, list[str | None]] = defaultdict(list)
         for row in reference.charge_numbers or ():
             if row.work_authorisation:
                 numbers[row.work_authorisation].append(row.charge_number)

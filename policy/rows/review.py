@@ -60,7 +60,7 @@ def _table_facts(row: Row, around: Surroundings, books: Books, policy: Policy) -
 
 def _add_notes(stated: dict[Topic, list[Fact]], row: Row, books: Books) -> dict[Topic, Fact]:
     """Returns the unread notes that matter only if the row would be flagged."""
-    unread = {}
+    unread: dict[Topic, Fact] = {}
     for topic, noted in books.notes.about(row.employee, books.lineage(row.charge_number)).items():
         if topic in (Topic.CLOSURE, Topic.ROSTER):
             stated.setdefault(topic, []).extend(noted)

@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint chaos bench bundle clean
+
+demo: .venv/ready
+	$(BIN)/chargewatch demo
+
+test: .venv/ready
+	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4
+
+lint: .venv/ready
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+chaos: .venv/ready
+	$(BIN)/python -m evals.chaos $(ARGS)
+
+bench: .venv/ready
+	$(BIN)/python -m evals.benchmarks $(ARGS)
+
+# Wheels for this platform and Python, with their hashes, that install with no index.
+bundle: .venv/ready
+	rm -rf dist/bundle
+	$(BIN)/pip wheel --quiet --wheel-dir dist/bundle --constraint requirements.lock .
+	cd dist/bundle && for wheel in *.whl; do \
+	  echo "$$(echo $$wheel | cut -d- -f1,2 | sed 's/-/==/') $$(../../$(BIN)/pip hash $$wheel | tail -n 1)"; \
+	done > requirements.txt
+	@echo "Copy dist/bundle, then in it: pip install --no-index --find-links . --require-hashes -r requirements.txt"
+
+clean:
+	rm -rf .venv dist out
+
+.venv/ready: pyproject.toml requirements.lock
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "chargewatch needs Python 3.11 or later. Try: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable '.[dev]'
+	touch $@

@@ -1,0 +1,42 @@
+"""The whole job of `run` and `demo`, on a runtime that they provide."""
+
+from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
+
+from chargewatch import outputs
+from chargewatch.cli.common import say, tell
+from chargewatch.cli.display import progress, show_report
+from chargewatch.cli.feeding import Feed
+from chargewatch.runtime.private import Runtime
+from ledger import answers, queue
+from worker.closing import close_period
+
+
+def run_job(runtime: Runtime, feed: Feed, paths: Sequence[Path], reference: Path | None, out: Path) -> bool:
+    """True if every input got its answer."""
+    ledger = runtime.ledger
+    feed.add(paths, reference, confirmed=True)
+    feed.show(f"see {out / 'rejected.jsonl'}", with_ids=False)
+    with progress("Judging") as show:
+        runtime.settle(lambda now: show(now.accepted - now.pending, now.accepted))
+
+    periods = answers.periods(ledger)
+    with progress("Closing periods") as show:
+        reports = []
+        for done, period in enumerate(periods):
+            show(done, len(periods))
+            close = close_period(runtime.app, ledger, period, while_waiting=runtime.check)
+            outputs.write_close(ledger, close, out, with_determinations=len(periods) == 1)
+            reports.append(close.report)
+        if len(periods) != 1:
+            outputs.write_determinations(answers.current(ledger), out)
+    outputs.write_rejections(chain(feed.refused, outputs.rejections_of(ledger, feed.receipts)), out)
+
+    for report in reports:
+        show_report(report, out)
+    say(f"\nDeterminations: {out / 'determinations.jsonl'}")
+    dead = queue.dead_letters(ledger)
+    for entry_id, reason in dead.items():
+        tell(f"Entry {entry_id} has no answer: {reason}.")
+    return not (feed.rejected_some or dead)

@@ -1,0 +1,121 @@
+"""The commands, grouped for --help, and the one place where an error becomes a message and an exit status."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from chargewatch.cli import (
+    auditing,
+    dead_letters,
+    evaluating,
+    piloting,
+    policies,
+    results,
+    running,
+    service,
+    showing,
+    submitting,
+    watching,
+)
+from chargewatch.cli.common import NOTHING_DONE, tell
+from schemas.errors import ChargewatchError
+
+app = typer.Typer(
+    help="Finds what a labor system's exception report gets wrong, and quotes the line that shows it.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+_GROUPS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
+    "Without a service": {
+        "demo": running.demo,
+        "run": running.run,
+    },
+    "Run the service": {
+        "up": service.up,
+        "worker": service.worker,
+        "monitor": watching.monitor,
+        "reader": service.reader,
+    },
+    "Send data": {
+        "submit": submitting.submit,
+        "receipts": submitting.receipts,
+        "withdraw": submitting.withdraw,
+    },
+    "Get results": {
+        "status": results.status,
+        "show": showing.show,
+        "export": results.export,
+        "close": results.close,
+        "events": results.events,
+    },
+    "Audit": {
+        "pack": auditing.pack,
+        "verify": auditing.verify,
+    },
+    "Operate": {
+        "doctor": watching.doctor,
+        "stats": watching.stats,
+        "policy": policies.policy,
+        "dead": dead_letters.dead,
+    },
+    "Measure": {
+        "pilot": piloting.pilot,
+        "eval": evaluating.evaluate,
+        "generate": evaluating.generate,
+    },
+}
+
+for _group, _commands in _GROUPS.items():
+    for _name, _command in _commands.items():
+        if isinstance(_command, typer.Typer):
+            app.add_typer(_command, name=_name, rich_help_panel=_group)
+        else:
+            app.command(_name, rich_help_panel=_group)(_command)
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"chargewatch {version('chargewatch')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_version)] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    # Each process works on one core; a BLAS thread pool would only fight the other workers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # So that private processes and temporary files are cleaned up on these, as on Ctrl-C.
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(stop) is not signal.SIG_IGN:
+            signal.signal(stop, signal.default_int_handler)
+    try:
+        app(prog_name="chargewatch")
+    except Exception as error:
+        from monitoring.logs import log_refusal
+
+        if not log_refusal(message := str(_explained(error))):
+            tell(message)
+        sys.exit(NOTHING_DONE)
+
+
+def _explained(error: Exception) -> ChargewatchError:
+    if isinstance(error, ChargewatchError):
+        return error
+    from ledger.connection import OUTAGES, unavailable
+
+    if isinstance(error, OUTAGES):
+        return unavailable(error)
+    raise error

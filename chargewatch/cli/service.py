@@ -1,0 +1,103 @@
+"""`up`, `worker` and `reader`: the service's processes."""
+
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from chargewatch.cli.common import (
+    DataDirFlag,
+    PolicyFlag,
+    ReaderFlag,
+    ReaderName,
+    RedisUrlFlag,
+    given_policy,
+    open_ledger,
+    say,
+    settings_from,
+)
+
+ConcurrencyFlag = Annotated[int, typer.Option(min=1, max=256, metavar="N", help="How many batches to judge at once.")]
+ReclaimFlag = Annotated[
+    float | None,
+    typer.Option("--reclaim-seconds", help="How long a silent worker keeps its entries.", rich_help_panel="Settings"),
+]
+
+
+def up(
+    concurrency: ConcurrencyFlag = 2,
+    policy: PolicyFlag = None,
+    reader: ReaderFlag = None,
+    redis_url: RedisUrlFlag = None,
+    data_dir: DataDirFlag = None,
+) -> None:
+    """Run the whole service on this machine, with its own durable Redis unless one is set.
+
+    Example: chargewatch up
+    """
+    from chargewatch.runtime.service import run_service
+    from monitoring.logs import configure_logging
+    from schemas.patterns import Reader
+
+    configure_logging("up")
+    parts = {"worker": ["worker", "--concurrency", str(concurrency)], "monitor": ["monitor"]}
+    with suppress(KeyboardInterrupt):
+        run_service(settings_from(redis_url, data_dir), given_policy(policy), Reader(reader) if reader else None, parts)
+
+
+def worker(
+    concurrency: ConcurrencyFlag = 1,
+    policy: PolicyFlag = None,
+    reader: ReaderFlag = None,
+    redis_url: RedisUrlFlag = None,
+    data_dir: DataDirFlag = None,
+    reclaim_seconds: ReclaimFlag = None,
+    private: Annotated[bool, typer.Option("--private", hidden=True)] = False,
+) -> None:
+    """Run one worker. Start as many as you like, on any machine.
+
+    Example: chargewatch worker --concurrency 4
+    """
+    from importlib.metadata import version
+
+    import structlog
+
+    from chargewatch.runtime.redis_server import service_url
+    from ledger import basis, pilots, status
+    from monitoring.logs import configure_logging, log_event
+    from schemas.patterns import Reader
+    from worker.process import serve
+
+    configure_logging("worker")
+    settings = settings_from(redis_url, data_dir, reclaim_seconds=reclaim_seconds)
+    rules, ledger = given_policy(policy), open_ledger(settings)
+    if not private:  # `run` sets its own ledger up, and shows progress in place of a log
+        basis.join(ledger, policy=rules, reader=Reader(reader) if reader else basis.current(ledger).reader)
+        current, log = basis.current(ledger), structlog.get_logger()
+        log.info(
+            "worker.started", concurrency=concurrency, reader=current.reader, policy_version=current.policy.version
+        )
+        for warning in status.durability_warnings(ledger):
+            log.warning("redis.not_durable", remedy=warning)
+        ledger.on_event = log_event
+        pilots.note_version(ledger, version("chargewatch") + (f" with {settings.model}" if settings.model else ""))
+    raise typer.Exit(serve(ledger, settings, service_url(settings), concurrency, looks_out=not private))
+
+
+def reader(
+    name: Annotated[ReaderName | None, typer.Argument(help="Leave it out to see the reader in force.")] = None,
+    redis_url: RedisUrlFlag = None,
+    data_dir: DataDirFlag = None,
+) -> None:
+    """Show the service's reader, or change it and judge every entry again.
+
+    Example: chargewatch reader cascade
+    """
+    from ledger import amending, basis
+    from schemas.patterns import Reader
+
+    ledger = open_ledger(settings_from(redis_url, data_dir))
+    if name:
+        basis.join(ledger)
+        amending.change_reader(ledger, Reader(name))
+    say(basis.current(ledger).reader)

@@ -1,0 +1,1 @@
+"""Starts and stops the processes that `run`, `demo` and `up` need."""

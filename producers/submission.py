@@ -1,0 +1,172 @@
+"""Stores a file of entries and gives its receipt. Every producer ends here."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+from pathlib import Path
+from secrets import token_hex
+from typing import NamedTuple
+
+from ledger import basis, events, intake, receipts, status
+from ledger.connection import Ledger, chunks
+from policy.layout import parse_record
+from producers.matching import MatchReport, match_report, uncovered_dates_warning
+from producers.options import ReadOptions
+from producers.pseudonyms import Pseudonyms, fingerprint
+from producers.sources import Source, open_source
+from schemas.entries import Arrival, Entry, Outcome, Rejected, Row
+from schemas.errors import InputRefused, LedgerUnavailable
+from schemas.events import SubmissionStored
+from schemas.hours import as_hours
+from schemas.policy import Policy
+from schemas.receipts import Receipt, Rejection, Version
+from schemas.tables import Person
+
+_MEMORY_LIMIT = 0.9  # the rest is the workers' and Celery's
+_BACKLOG_PATIENCE_SECONDS = 10
+
+Span = tuple[date, date]
+
+
+class Submitted(NamedTuple):
+    receipt: Receipt
+    match: MatchReport
+
+
+class Producer:
+    """Refused with the remedy if its key or policy is not the ledger's."""
+
+    def __init__(
+        self, ledger: Ledger, key: bytes, policy: Policy | None = None, max_backlog: int | None = None
+    ) -> None:
+        basis.join(ledger, policy=policy, key=fingerprint(key))
+        self.ledger = ledger
+        self.key = key
+        self._max_backlog = max_backlog
+
+    def open(self, path: Path, options: ReadOptions, name: str | None = None, people: Sequence[Person] = ()) -> Source:
+        """Raises `InputRefused` for a file that cannot be read as a whole. Stores nothing.
+
+        `people` are about to be stored beside it.
+        """
+        current = basis.current(self.ledger)
+        pseudonyms = Pseudonyms(self.key, current.policy, [*(current.books.reference.people or ()), *people])
+        return open_source(path, options, pseudonyms, current.policy, name)
+
+    def submit(
+        self,
+        file: Source,
+        *,
+        source: str | None = None,
+        replaces: Span | None = None,
+        on_rows: Callable[[int], None] = lambda rows: None,
+    ) -> Submitted:
+        """Returns once every entry is stored, which needs no worker."""
+        if replaces and not source:
+            raise InputRefused("--replaces needs --source, to say whose rows it replaces.")
+        self._wait_for_room()
+        receipt = new_receipt(file.name, file.sha256, source).model_copy(update={"replaces": replaces})
+        receipts.save(self.ledger, receipt)
+        tally = _Tally(warnings=list(file.warnings))
+        if source and replaces:
+            self._supersede(file, source, replaces, receipt.id, tally)
+        for outcomes in chunks(file, intake.BATCH):
+            self._wait_for_room()
+            self._store(outcomes, receipt, tally)
+            on_rows(len(outcomes))
+        return self._finish(receipt, tally)
+
+    def _supersede(self, file: Source, source: str, span: Span, receipt_id: str, tally: "_Tally") -> None:
+        """Before the file is stored, so that an edited line and its old form are never counted together."""
+        kept = set()
+        for outcome in file:
+            if isinstance(outcome, Rejected):
+                tally.warnings.append(
+                    "No stored row was superseded, since a rejected row may be one of them. "
+                    "Correct the file and submit it again."
+                )
+                return
+            if isinstance(outcome, Arrival):
+                kept.add(outcome.entry.entry_id)
+        tally.counts["superseded"] = intake.supersede(self.ledger, source, span, kept, receipt_id)
+
+    def _store(self, outcomes: list[Outcome], receipt: Receipt, tally: "_Tally") -> None:
+        versions, rejections = [], []
+        receipt_id, source, span = receipt.id, receipt.source, receipt.replaces
+        for outcome in outcomes:
+            if isinstance(outcome, Arrival):
+                entry = outcome.entry
+                overrides = bool(span and isinstance(entry, Row) and span[0] <= entry.date_worked <= span[1])
+                versions.append(Version(entry, receipt_id, outcome.row, 1, source, overrides))
+            elif isinstance(outcome, Rejected):
+                rejections.append(Rejection(source=receipt.file, row=outcome.row, reason=outcome.reason))
+        tally.counts.update(map(str, intake.store(self.ledger, versions, receipt_id).elements()))
+        receipts.add_rejections(self.ledger, receipt_id, rejections)
+        skipped = len(outcomes) - len(versions) - len(rejections)
+        tally.counts.update(rows_read=len(outcomes), rejected=len(rejections), skipped=skipped)
+        tally.add([version.entry for version in versions])
+
+    def _finish(self, receipt: Receipt, tally: "_Tally") -> Submitted:
+        current = basis.current(self.ledger)
+        match = match_report(tally.employees, tally.numbers, current.books.reference)
+        uncovered = uncovered_dates_warning(tally.days_without_period, current.policy)
+        receipt = receipt.model_copy(
+            update={
+                **tally.counts,
+                "hours": as_hours(tally.hours),
+                "first_day": min(tally.days, default=None),
+                "last_day": max(tally.days, default=None),
+                "warnings": (*tally.warnings, *match.warnings, *filter(None, [uncovered])),
+                "finished": True,
+            }
+        )
+        receipts.save(self.ledger, receipt)
+        counts = receipt.model_dump(include=set(SubmissionStored.model_fields) - {"id"})
+        events.publish(self.ledger, SubmissionStored(receipt=receipt.id, **counts))
+        return Submitted(receipt, match)
+
+    def _wait_for_room(self) -> None:
+        """Producers give way first, so that workers always have the memory to drain."""
+        if self._max_backlog is None:
+            return
+        deadline = time.monotonic() + _BACKLOG_PATIENCE_SECONDS
+        while (pending := status.read(self.ledger).pending) >= self._max_backlog:
+            if time.monotonic() > deadline:
+                raise LedgerUnavailable(
+                    f"{pending:,} entries are waiting to be judged, which is the limit (CHARGEWATCH_MAX_BACKLOG). "
+                    "Start more workers, then send the file again; rows already stored count as duplicates."
+                )
+            time.sleep(0.1)
+        if (status.memory_used(self.ledger, pending) or 0) > _MEMORY_LIMIT:
+            raise LedgerUnavailable(
+                "Redis is nearly full, and its remaining memory is kept for the workers. Raise its maxmemory or "
+                "archive a closed period, then send the file again; rows already stored count as duplicates."
+            )
+
+
+def new_receipt(file: str, sha256: str, source: str | None) -> Receipt:
+    if source is not None and not (source.isprintable() and 0 < len(source.strip()) <= 100):
+        raise InputRefused("--source must be a name of 1 to 100 characters, such as payroll.")
+    return Receipt(id=f"r{token_hex(5)}", at=datetime.now(UTC), file=file, sha256=sha256, source=source)
+
+
+@dataclass
+class _Tally:
+    warnings: list[str]
+    counts: Counter[str] = field(default_factory=Counter)
+    hours: int = 0
+    days: set[date] = field(default_factory=set)
+    days_without_period: set[date] = field(default_factory=set)
+    employees: set[str] = field(default_factory=set)
+    numbers: set[str] = field(default_factory=set)
+
+    def add(self, entries: list[Entry]) -> None:
+        rows = [entry for entry in entries if isinstance(entry, Row)]
+        records = [parse_record(entry.text) for entry in entries if not isinstance(entry, Row)]
+        self.hours += sum(row.hours for row in rows) + sum(record.hours or 0 for record in records)
+        self.days.update((row.date_worked for row in rows), (record.worked for record in records if record.worked))
+        self.days_without_period.update(row.date_worked for row in rows if not row.period)
+        self.employees.update(row.employee for row in rows)
+        self.numbers.update(row.charge_number for row in rows)

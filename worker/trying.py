@@ -1,0 +1,71 @@
+"""What a proposed policy would change. Nothing is stored."""
+
+from collections import Counter
+from dataclasses import replace
+from decimal import Decimal
+from typing import NamedTuple
+
+from ledger import answers, trials
+from ledger import basis as bases
+from ledger.connection import Ledger
+from policy.concentration import CellCounter
+from policy.notes import read_note
+from policy.rows.books import Books
+from schemas.patterns import Pattern, Reader
+from schemas.policy import Concentration, Policy
+from schemas.report import Status
+from worker.judging import determine, review_of
+
+_SHARES = [Decimal(share) for share in ("0.05", "0.10", "0.20", "0.30", "0.40", "0.50")]
+
+
+class Trial(NamedTuple):
+    entries: int
+    changes: Counter[tuple[Pattern, Pattern]]  # from, to
+    changes_in_closed_periods: int  # among `changes`; applying the policy would leave these alone
+    raised_now: int
+    raised_by_rule: list[tuple[Concentration, int]]  # the proposal's own rule first
+
+
+def try_policy(ledger: Ledger, policy: Policy) -> Trial:
+    now = bases.current(ledger)
+    reference = now.books.reference
+    readings = {note.digest: read_note(note, policy) for note in set(reference.notes or ())}
+    readings |= {digest: each for digest, each in reference.note_readings.items() if each.reader is not Reader.RULES}
+    books = Books(reference.model_copy(update={"note_readings": readings}))
+    proposed = replace(now, policy=policy, books=books, closed=dict.fromkeys(now.closed, policy))
+
+    before: dict[str, CellCounter] = {}
+    after: dict[str, CellCounter] = {}
+    changes: Counter[tuple[Pattern, Pattern]] = Counter()
+    entries = in_closed = 0
+    entry_ids = [revision.answer.entry_id for revision in answers.current(ledger)]
+    for dossier in trials.read_under(ledger, proposed, entry_ids):
+        if dossier.previous is None or dossier.version.removed:
+            continue
+        old, new = dossier.previous.answer, determine(dossier, *review_of(dossier, proposed), now.reader)
+        entries += 1
+        before.setdefault(old.period, CellCounter()).add(old)
+        after.setdefault(new.period, CellCounter()).add(new)
+        if old.pattern is not new.pattern:
+            changes[old.pattern, new.pattern] += 1
+            in_closed += old.period in now.closed
+    raised_now = sum(_raised(cells, now.policy_for(period).concentration) for period, cells in before.items())
+    by_rule = [
+        (rule, sum(_raised(cells, rule) for cells in after.values())) for rule in _variations(policy.concentration)
+    ]
+    return Trial(entries, changes, in_closed, raised_now, by_rule)
+
+
+def _raised(cells: CellCounter, rule: Concentration) -> int:
+    return sum(cell.status is Status.RAISED for cell in cells.cells(rule))
+
+
+def _variations(rule: Concentration) -> list[Concentration]:
+    """The rule, then the rule with one threshold changed at a time."""
+    changes = [
+        *({"min_share": share} for share in _SHARES),
+        *({"min_flagged": count} for count in (2, 3, 5, 10)),
+        *({"min_employees": count} for count in (2, 3, 5)),
+    ]
+    return [rule, *(varied for change in changes if (varied := rule.model_copy(update=change)) != rule)]
