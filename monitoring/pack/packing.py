@@ -37,14 +37,20 @@ class Packed(NamedTuple):
     without_facts: int  # entries whose answer could not be worked out again
 
 
+def close_to_pack(ledger: Ledger, period: str) -> StoredClose:
+    """The latest close, if it still stands: facts can be worked out only from the ledger as it is now."""
+    close = closes.get(ledger, period)
+    if close is None:
+        raise NotFound(f"Period {period!r} has not been closed. Close it with `chargewatch close`, then pack it.")
+    _refuse_if_changed(ledger, close)
+    return close
+
+
 def write_pack(
     ledger: Ledger, period: str, file: IO[bytes], on_progress: Callable[[int, int], None] | None = None
 ) -> Packed:
-    """The period's latest close. Discard `file` if this raises. Progress is in entries: done, and all."""
-    close = closes.get(ledger, period)
-    if close is None:
-        raise NotFound(f"{period!r} has not been closed. Close it with `chargewatch close`, then pack it.")
-    _refuse_if_changed(ledger, close)
+    """Discard `file` if this raises. Progress is in entries: done, and all."""
+    close = close_to_pack(ledger, period)
     source = _Period(ledger, close)
     with ZipFile(file, "w") as archive:
         pack = PackWriter(archive)

@@ -3,6 +3,7 @@
 from monitoring.pack.contents import PackedEntry
 from policy.citation import fold
 from policy.decision import checks_for, decide, run_checks
+from policy.exception_code import read_exception_code
 from policy.layout import MalformedRecord, parse_record
 from policy.recheck import recheck
 from policy.records import header_of, subject_of
@@ -37,8 +38,11 @@ def replay(packed: PackedEntry, revision: Revision, books: Books, policy: Policy
     if follows_from_facts(revision):
         replayed = recheck(review.reading, review.subject, entry.text if isinstance(entry, Record) else None, policy)
     else:
-        replayed = recheck(_stored_reading(answer, packed), review.subject, _text(entry, review, policy), policy)
-    replayed = replayed._replace(reversed=review.reversed)
+        by_code = answer.reader is Reader.EXCEPTION
+        reading = read_exception_code(review.subject, policy) if by_code else _stored_reading(answer, packed)
+        replayed = recheck(reading, review.subject, _text(entry, review, policy), policy)
+    if review.reversed:
+        replayed = replayed._replace(reversed=True, counted=False)
     if fields := [field for field in _COMPARED if getattr(replayed, field) != getattr(answer, field)]:
         raise Mismatch(f"has a stored {', '.join(fields)} that the replay does not give")
 
@@ -76,8 +80,6 @@ def _listed(facts: Facts) -> set[Fact]:
 
 
 def _stored_reading(answer: Determination, packed: PackedEntry) -> Reading:
-    if answer.reader is Reader.EXCEPTION:
-        return Reading(answer.reader, answer.surface_pattern)
     given = {(opinion.reader, opinion.pattern) for opinion in packed.opinions}
     if answer.pattern is not Pattern.NEEDS_REVIEW and (answer.reader, answer.pattern) not in given:
         raise Mismatch(f"has an answer from the {answer.reader} reader, and no such reading")
