@@ -49,6 +49,8 @@ def why_not_data(path: Path) -> str | None:
         return "hidden"
     if _UNFINISHED.search(path.name):
         return "a temporary or lock file"
+    if path.is_dir() and not os.access(path, os.R_OK | os.X_OK):
+        return "a folder that you may not open"
     if path.is_dir():
         return "a link to a folder" if path.is_symlink() else None
     if path.suffix.lower() not in _SUFFIXES or path.stem.lower() == "readme" or not path.is_file():

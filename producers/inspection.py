@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 
 from policy.layout import parse_record
+from producers.columns import Column
 from producers.matching import MatchReport, match_report, uncovered_dates_warning
 from producers.options import DateOrder, DurationUnit, ReadOptions
 from producers.pseudonyms import Pseudonyms
@@ -87,7 +88,7 @@ def _layout(source: Source) -> dict[str, object]:
     if not (survey := source.survey):
         return {"format": "records", "columns": {}, "unused_columns": [], "units": {}}
     binding, header = survey.binding, survey.binding.header
-    fields = binding.fields if not binding.missing("anyone") else {"record": binding.fields.get("record", [])}
+    fields = binding.fields if not binding.missing("anyone") else _only_records(binding.fields)
     return {
         "format": header.grid.format,
         "sheet": header.grid.sheet,
@@ -98,6 +99,10 @@ def _layout(source: Source) -> dict[str, object]:
         "date_order": survey.date_order,
         "units": {binding.label(field): unit for field, unit in survey.units.items()},
     }
+
+
+def _only_records(fields: dict[str, list[Column]]) -> dict[str, list[Column]]:
+    return {field: columns for field, columns in fields.items() if field == "record"}
 
 
 class _Tally:

@@ -160,7 +160,9 @@ def _read(found: _Found, options: ReadOptions, pseudonyms: Pseudonyms) -> TableF
         rows: dict[TableRow, int] = {}
         for number, cells in data:
             try:
-                rows |= dict.fromkeys(reader.read(table, cells), number)
+                new = [row for row in reader.read(table, cells) if row not in rows]
+                rows |= dict.fromkeys(new, number)
+                skipped += not new
             except BadTableRow as fault:
                 rejected.append(Rejected(number, str(fault)))
         _refuse_if_partial(table, sorted(rejected))

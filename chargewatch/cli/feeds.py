@@ -1,0 +1,153 @@
+"""`watch` and `poll`: producers that keep running."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from chargewatch.cli import reading_flags as reading
+from chargewatch.cli.common import (
+    REJECTED_SOME,
+    DataDirFlag,
+    PolicyFlag,
+    RedisUrlFlag,
+    given_policy,
+    open_ledger,
+    settings_from,
+)
+from producers.options import ReadOptions
+from schemas.errors import ChargewatchError, InputRefused
+
+if TYPE_CHECKING:
+    from schemas.receipts import Receipt
+    from schemas.settings import Settings
+
+_SourceFlag = Annotated[str | None, typer.Option(metavar="NAME", help="Whose rows or tables these are.")]
+_LOOK_SECONDS = 1
+_DAY_SECONDS = 86_400
+
+
+def watch(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where exports and tables are dropped.")],
+    quiet: Annotated[
+        float, typer.Option(min=0.1, metavar="SECONDS", help="How long a file must be unchanged to be read.")
+    ] = 5,
+    source: _SourceFlag = None,
+    policy: PolicyFlag = None,
+    mapping: reading.MappingFlag = None,
+    date_order: reading.DateOrderFlag = None,
+    employee: reading.EmployeeFlag = None,
+    decimal_mark: reading.DecimalMarkFlag = None,
+    duration_unit: reading.DurationUnitFlag = None,
+    sheet: reading.SheetFlag = None,
+    encoding: reading.EncodingFlag = None,
+    redis_url: RedisUrlFlag = None,
+    data_dir: DataDirFlag = None,
+) -> None:
+    """Submit each file that appears or changes in a folder, once it is whole.
+
+    Example: chargewatch watch /srv/exports
+    """
+    from producers.watching import Watcher
+
+    if not folder.is_dir():
+        raise InputRefused(f"{folder} is not a folder. Make it, or check the path.")
+    options = ReadOptions(mapping, date_order, employee, decimal_mark, duration_unit, sheet, encoding)
+    intake = _Intake("watch", settings_from(redis_url, data_dir), policy, options, source)
+    watcher = Watcher(intake.ledger, folder, intake.store_entries, intake.store_table, intake.log_refusal, quiet)
+    intake.run(watcher.look, min(quiet, _LOOK_SECONDS))
+
+
+def poll(
+    url: Annotated[str, typer.Argument(help="A paged JSON feed. CHARGEWATCH_FEED_TOKEN is sent as a bearer token.")],
+    every: Annotated[
+        float, typer.Option(min=0.1, max=_DAY_SECONDS, metavar="SECONDS", help="The wait once the feed is drained.")
+    ] = 60,
+    once: Annotated[bool, typer.Option("--once", help="Exit when the feed is drained.")] = False,
+    cursor: Annotated[str | None, typer.Option(help="Go on from here, not from the stored cursor.")] = None,
+    source: _SourceFlag = None,
+    policy: PolicyFlag = None,
+    mapping: reading.MappingFlag = None,
+    date_order: reading.DateOrderFlag = None,
+    employee: reading.EmployeeFlag = None,
+    decimal_mark: reading.DecimalMarkFlag = None,
+    duration_unit: reading.DurationUnitFlag = None,
+    redis_url: RedisUrlFlag = None,
+    data_dir: DataDirFlag = None,
+) -> None:
+    """Submit each page of a JSON feed, and go on from the same place after a restart.
+
+    Example: chargewatch poll https://labor.example.com/entries --every 60
+    """
+    import httpx
+
+    from producers.polling import PagedFeed
+
+    options = ReadOptions(mapping, date_order, employee, decimal_mark, duration_unit)
+    settings = settings_from(redis_url, data_dir)
+    intake = _Intake("poll", settings, policy, options, source)
+    token = settings.feed_token.get_secret_value() if settings.feed_token else None
+    feed = PagedFeed(intake.ledger, url, intake.store_entries, token)
+    if cursor is not None:
+        feed.move_to(cursor)
+    with httpx.Client() as client:
+        intake.run(lambda: feed.take_page(client), None if once else every)
+    raise typer.Exit(REJECTED_SOME if once and intake.rejected_some else 0)
+
+
+class _Intake:
+    """Stores what a continuous producer finds, and keeps its log."""
+
+    def __init__(
+        self, service: str, settings: "Settings", policy: Path | None, options: ReadOptions, source: str | None
+    ) -> None:
+        import structlog
+
+        from monitoring.logs import configure_logging, log_event
+        from producers.mapping import load_mapping
+        from producers.pseudonyms import load_key
+        from producers.submission import Producer
+
+        if options.mapping:
+            load_mapping(options.mapping)  # a faulty one should stop the start, not refuse every file
+        self.ledger = open_ledger(settings)
+        self.ledger.on_event = log_event
+        self.rejected_some = False
+        configure_logging(service)
+        self._producer = Producer(self.ledger, load_key(settings), given_policy(policy), settings.max_backlog)
+        self._service, self._options, self._source, self._log = service, options, source, structlog.get_logger()
+
+    def run(self, step: Callable[[], bool | None], every: float | None) -> None:
+        from producers.persisting import keep_going
+
+        self._log.info(f"{self._service}.started")
+        with suppress(*(() if every is None else (KeyboardInterrupt,))):
+            keep_going(step, every, time.sleep, self._log_failure)
+
+    def store_entries(self, path: Path, name: str | None = None) -> None:
+        file = self._producer.open(path, self._options, name)
+        self._note(self._producer.submit(file, source=self._source).receipt)
+
+    def store_table(self, path: Path) -> None:
+        from producers.table_submission import NeedsConfirming, read_for, replace_tables
+
+        try:
+            receipts = replace_tables(self.ledger, read_for(self._producer, path, self._options), source=self._source)
+        except NeedsConfirming as flood:
+            raise InputRefused(f"{path.name}: {flood}") from None
+        for receipt in receipts:
+            self._note(receipt)
+
+    def log_refusal(self, refusal: InputRefused) -> None:
+        self._log.error("file.refused", reason=str(refusal))
+
+    def _log_failure(self, failure: ChargewatchError, pause: float) -> None:
+        self._log.warning(f"{self._service}.failed", reason=str(failure), retry_in_seconds=round(pause))
+
+    def _note(self, receipt: "Receipt") -> None:
+        self.rejected_some |= bool(receipt.rejected)
+        for warning in receipt.warnings:
+            self._log.warning("submission.warning", receipt=receipt.id, warning=warning)
