@@ -33,6 +33,11 @@ services:
     command: worker
     stop_grace_period: 30s
 
+  monitor:
+    <<: *chargewatch
+    command: monitor
+    env_file: .env # CHARGEWATCH_ALARM_WEBHOOK and the other alarm settings
+
   watch:
     <<: *chargewatch
     command: watch /inbox

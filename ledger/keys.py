@@ -33,6 +33,7 @@ POLICIES = "cw:policies"  # hash: policy version -> TOML
 POLICY_LOG = "cw:policy-log"  # list: PolicyChange
 REFERENCES = "cw:references"  # hash: reference version -> ReferenceState
 TABLES = "cw:tables"  # hash: content hash -> a compressed Reference that holds one table or the note readings
+TABLES_SENT = "cw:tables-sent"  # hash: "table<tab>source" -> when it was last submitted, changed or not
 
 PERIODS = "cw:periods"  # set: periods that have answers
 CLOSED = "cw:closed"  # hash: period -> the policy version that it keeps
@@ -119,6 +120,10 @@ def receipt_entries(receipt: str) -> str:
 
 def receipt_rejections(receipt: str) -> str:
     return f"cw:receipt-rejections:{receipt}"
+
+
+def table_of(table: str, source: str | None) -> str:
+    return f"{table}\t{source or ''}"
 
 
 def pilot(number: int) -> str:

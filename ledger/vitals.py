@@ -20,17 +20,20 @@ class Vitals(NamedTuple):
 
 
 def read(ledger: Ledger) -> Vitals:
-    with ledger.redis.pipeline() as pipeline:
+    with ledger.redis.pipeline(transaction=False) as pipeline:
         pipeline.xrange(keys.INTAKE, count=1).hget(keys.META, "reference").smembers(keys.PERIODS).hkeys(keys.REPORTED)
-        oldest, reference, periods, reported = pipeline.execute()
+        oldest, reference, periods, reported, sent = pipeline.hgetall(keys.TABLES_SENT).execute()
     now = ledger.now()
-    in_force = sorted(load_state(ledger, reference).in_force().values(), key=lambda version: version.at, reverse=True)
+    tables: dict[Table, datetime] = {}
+    for (table, source), version in load_state(ledger, reference).in_force().items():
+        at = datetime.fromtimestamp(float(sent.get(keys.table_of(table, source), version.at.timestamp())), UTC)
+        tables[table] = min(at, tables.get(table, at))
     return Vitals(
         now=datetime.fromtimestamp(now, UTC),
         status=status.read(ledger),
         backlog_seconds=max(0.0, now - events.seconds_of(oldest[0][0])) if oldest else 0.0,
         memory_used=status.memory_used(ledger),
-        tables={version.table: version.at for version in in_force},
+        tables=tables,
         open_periods=sorted(periods - set(reported)),
         closed_periods=sorted(reported),
     )

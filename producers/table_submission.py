@@ -55,6 +55,8 @@ def replace_tables(
         writes = Writes()
         for receipt, _ in prepared:
             writes.add("HSET", keys.RECEIPTS, receipt.id, receipt.model_dump_json())
+        for file in files:
+            writes.add("HSET", keys.TABLES_SENT, keys.table_of(file.table, source), str(ledger.now()))
         if not changed:
             stored = bases.switch(ledger, basis, writes)
         else:

@@ -17,7 +17,7 @@ class Counts(NamedTuple):
 
 
 def counts(ledger: Ledger) -> Counts:
-    with ledger.redis.pipeline() as pipeline:
+    with ledger.redis.pipeline(transaction=False) as pipeline:
         return Counts(*pipeline.zcard(keys.ASKS).hlen(keys.UNANSWERED).execute())
 
 

@@ -81,7 +81,7 @@ def record(ledger: Ledger, call: ModelCalled) -> None:
 
 def totals(ledger: Ledger) -> CallTotals:
     now = ledger.now()
-    with ledger.redis.pipeline() as pipeline:
+    with ledger.redis.pipeline(transaction=False) as pipeline:
         pipeline.hgetall(keys.CALL_TOTALS).hget(keys.CALL_DAYS, _day(now)).hget(keys.BREAKER, "open_until")
         stored, today, open_until = pipeline.execute()
     outcomes = {name.partition(":")[2]: int(count) for name, count in sorted(stored.items()) if ":" in name}

@@ -87,5 +87,6 @@ def test_a_rate_alarm_gives_the_earlier_rate_and_what_was_changed_since():
     (alarm,) = alarms(answers(100, 100), answers(980, 20), latest)
 
     assert alarm.change == (
-        "In the 14 days before, it was 20 of 1,000 answers (2%). A reference table was replaced at 2026-07-14 21:00 UTC."
+        "In the 14 days before, it was 20 of 1,000 answers (2%). "
+        "A reference table was replaced at 2026-07-14 21:00 UTC."
     )
