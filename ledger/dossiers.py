@@ -82,7 +82,7 @@ def _surroundings(
         for (number, ceiling), value in zip(ceilings.items(), derived, strict=False)
     }
     flat_lines = dict(zip(closed, map(sweeps.decode_flat_line, derived[len(ceilings) :]), strict=True))
-    checkable = {period for period, _ in closed if basis.policy_for(period).calendar.days_of(period)}
+    checkable = {period for period, _ in closed if basis.policy_for(period).calendar.knows(period)}
 
     neighbours = _rows_by_day(ledger, list(periods))
     days: dict[tuple[str, int, str], Day] = {}

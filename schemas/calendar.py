@@ -95,6 +95,9 @@ class Calendar(Strict):
         index = bisect_right(self._firsts, day) - 1
         return self.periods[index] if index >= 0 and day <= self._reaches[index] else None
 
+    def knows(self, name: str) -> bool:
+        return name in self._names or bool(_QUARTER.fullmatch(name))
+
     def days_of(self, name: str) -> list[date]:
         """Every day of a listed period or a calendar quarter; none for any other name."""
         for period, reach in zip(self.periods, self._reaches, strict=True):
@@ -123,6 +126,10 @@ class Calendar(Strict):
     @cached_property
     def _weekdays(self) -> frozenset[int]:
         return frozenset(get_args(Weekday).index(name) for name in self.working_days)
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        return frozenset(period.name for period in self.periods)
 
     @cached_property
     def _firsts(self) -> list[date]:

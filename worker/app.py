@@ -32,7 +32,7 @@ def create_app(ledger: Ledger, settings: Settings, url: str | None, *, is_worker
 
 def _in_memory() -> dict[str, Any]:
     return {
-        "broker_url": "memory://",
+        "broker_url": "memory://localhost/",
         "result_backend": "cache+memory://",
         "broker_transport_options": {"polling_interval": 0.005},
     }

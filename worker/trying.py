@@ -9,12 +9,13 @@ from ledger import answers, trials
 from ledger import basis as bases
 from ledger.connection import Ledger
 from policy.concentration import CellCounter
+from policy.determining import determine
 from policy.notes import read_note
 from policy.rows.books import Books
 from schemas.patterns import Pattern, Reader
 from schemas.policy import Concentration, Policy
 from schemas.report import Status
-from worker.judging import determine, review_of
+from worker.judging import review_of
 
 _SHARES = [Decimal(share) for share in ("0.05", "0.10", "0.20", "0.30", "0.40", "0.50")]
 
@@ -43,7 +44,8 @@ def try_policy(ledger: Ledger, policy: Policy) -> Trial:
     for dossier in trials.read_under(ledger, proposed, entry_ids):
         if dossier.previous is None or dossier.version.removed:
             continue
-        old, new = dossier.previous.answer, determine(dossier, *review_of(dossier, proposed), now.reader)
+        old = dossier.previous.answer
+        new = determine(dossier.version.entry, dossier.opinions, *review_of(dossier, proposed), now.reader)
         entries += 1
         before.setdefault(old.period, CellCounter()).add(old)
         after.setdefault(new.period, CellCounter()).add(new)
@@ -63,7 +65,7 @@ def _raised(cells: CellCounter, rule: Concentration) -> int:
 
 def _variations(rule: Concentration) -> list[Concentration]:
     """The rule, then the rule with one threshold changed at a time."""
-    changes = [
+    changes: list[dict[str, Decimal | int]] = [
         *({"min_share": share} for share in _SHARES),
         *({"min_flagged": count} for count in (2, 3, 5, 10)),
         *({"min_employees": count} for count in (2, 3, 5)),

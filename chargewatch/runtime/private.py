@@ -80,7 +80,12 @@ def in_process(settings: Settings) -> Iterator[Runtime]:
     worker = app.WorkController(
         pool_cls="solo", concurrency=1, without_mingle=True, without_gossip=True, without_heartbeat=True
     )
-    thread = threading.Thread(target=worker.start, daemon=True)
+
+    def work() -> None:
+        app.set_current()  # Celery finds tasks through its thread's current app
+        worker.start()
+
+    thread = threading.Thread(target=work, daemon=True)
     thread.start()
     try:
         yield Runtime(ledger, app, 1, thread.is_alive)

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from policy.checks.findings import Anomaly
+from policy.checks.findings import CLEAN, Anomaly
 from policy.decision import checks_for, decide, run_checks
 from policy.review import Review
 from policy.rows import facts as of_row
@@ -33,7 +33,8 @@ def review_row(row: Row, around: Surroundings, books: Books, policy: Policy) -> 
     stated = _table_facts(row, around, books, policy)
     unread = _add_notes(stated, row, books)
     topics = checks_for(row.charge_number, policy)
-    if not around.period_closed and claimed is not Topic.FLAT_LINE:
+    waits = not around.period_closed and claimed is not Topic.FLAT_LINE and Topic.FLAT_LINE in topics
+    if waits:
         topics = [topic for topic in topics if topic is not Topic.FLAT_LINE]
     facts = Facts(row.date_worked, row.employee, claimed, stated, from_row=True)
     findings = run_checks(facts, topics, policy)
@@ -41,7 +42,9 @@ def review_row(row: Row, around: Surroundings, books: Books, policy: Policy) -> 
         for topic in doubted:
             stated[topic].append(unread[topic])
         findings = run_checks(facts, topics, policy)
-    return Review(subject, facts, findings, decide(findings))
+    # The close will check most rows' flat line and find nothing, so their stored answer must not change with it.
+    to_come = waits and row.daily and policy.calendar.knows(around.period)
+    return Review(subject, facts, findings, decide({**findings, Topic.FLAT_LINE: CLEAN} if to_come else findings))
 
 
 def _table_facts(row: Row, around: Surroundings, books: Books, policy: Policy) -> dict[Topic, list[Fact]]:
