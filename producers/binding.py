@@ -77,6 +77,7 @@ def _lacking(binding: Binding, missing: list[str]) -> Unreadable:
     return Unreadable(
         f"it has no column for {', '.join(missing)}.{seen} Rename the columns, or name them with --mapping: "
         "`chargewatch inspect FILE --write-mapping my.toml` writes one to edit."
+        + (" If it is a reference table, give it with --reference." if "hours" in missing else "")
     )
 
 

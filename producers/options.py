@@ -14,7 +14,7 @@ _CHOICES = {"date_order": DateOrder, "decimal_mark": DecimalMark, "duration_unit
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Each field is the flag of the same name, and overrides the mapping."""
+    """Each field is the flag of the same name."""
 
     mapping: str | None = None
     date_order: DateOrder | None = None

@@ -53,7 +53,7 @@ def take_survey(binding: Binding, options: ReadOptions) -> Survey:
         return survey  # it holds only records, whose other fields are ignored
     survey.date_order = settle_order(dates, options.date_order or mapping.date_order, survey.warnings)
     _require_dates(survey, sample)
-    _settle_units(survey, sample, options.duration_unit or mapping.duration_unit)
+    _settle_units(survey, sample, options.duration_unit)
     survey.decimal_mark = options.decimal_mark or mapping.decimal_mark
     # Nobody works 7,500 hours in a day, but 7,500 seconds is likely enough.
     if not survey.decimal_mark and (set(survey.units.values()) - {"hours"} or not mapping.daily):
@@ -94,14 +94,15 @@ def _require_dates(survey: Survey, sample: Rows) -> None:
     )
 
 
-def _settle_units(survey: Survey, sample: Rows, stated: DurationUnit | None) -> None:
-    fields = survey.binding.fields
+def _settle_units(survey: Survey, sample: Rows, flag: DurationUnit | None) -> None:
+    """The flag may be meant for another file of the folder, so it never overrides a header that names its unit."""
+    fields, mapped = survey.binding.fields, survey.binding.mapping.duration_unit
     if "hours" in fields:
-        survey.units["hours"] = "hours" if "duration" in fields else stated or "hours"
+        survey.units["hours"] = "hours" if "duration" in fields else mapped or "hours"
     if "duration" in fields:
         label = survey.binding.label("duration").lower()
         named = next((unit for unit, words in _UNIT_WORDS.items() if re.search(words, label)), None)
-        survey.units["duration"] = stated or named or _unit_shown(survey, sample)
+        survey.units["duration"] = mapped or named or flag or _unit_shown(survey, sample)
 
 
 def _unit_shown(survey: Survey, sample: Rows) -> DurationUnit:

@@ -21,6 +21,7 @@ class Settings(BaseSettings):
     redis_url: SecretStr | None = None  # unset: the Redis that `up` keeps in the data folder
     data_dir: Path = Field(default_factory=_default_data_dir)
     pseudonym_key: SecretStr | None = None
+    feed_token: SecretStr | None = None  # what `poll` sends as a bearer token
     reclaim_seconds: float = Field(default=30, gt=0)
     max_backlog: int = Field(default=2_000_000, ge=1)
 

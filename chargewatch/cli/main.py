@@ -9,14 +9,18 @@ from typing import Annotated
 import typer
 
 from chargewatch.cli import (
+    ai,
     auditing,
     dead_letters,
     evaluating,
+    feeds,
+    inspecting,
     piloting,
     policies,
     results,
     running,
     service,
+    serving,
     showing,
     submitting,
     watching,
@@ -35,21 +39,26 @@ _GROUPS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
     "Without a service": {
         "demo": running.demo,
         "run": running.run,
+        "inspect": inspecting.inspect,
     },
     "Run the service": {
         "up": service.up,
         "worker": service.worker,
+        "serve": serving.serve,
         "monitor": watching.monitor,
         "reader": service.reader,
     },
     "Send data": {
         "submit": submitting.submit,
+        "watch": feeds.watch,
+        "poll": feeds.poll,
         "receipts": submitting.receipts,
         "withdraw": submitting.withdraw,
     },
     "Get results": {
         "status": results.status,
         "show": showing.show,
+        "pseudonym": inspecting.pseudonym,
         "export": results.export,
         "close": results.close,
         "events": results.events,
@@ -63,6 +72,13 @@ _GROUPS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
         "stats": watching.stats,
         "policy": policies.policy,
         "dead": dead_letters.dead,
+        "token": serving.token,
+        "account": serving.account,
+    },
+    "Use a model, or do without": {
+        "ai": ai.ai,
+        "drill": ai.drill,
+        "prompt": ai.prompt,
     },
     "Measure": {
         "pilot": piloting.pilot,

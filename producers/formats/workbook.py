@@ -17,6 +17,10 @@ from producers.limits import MAX_PACKING_RATIO, MAX_WORKBOOK_BYTES, MAX_WORKBOOK
 
 _CHUNK = 1 << 22
 _DAMAGED = "it is not a whole xlsx workbook. Open it in a spreadsheet, and save it again as xlsx or CSV."
+_SIGNS_OF_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, ElementTree.ParseError, CalamineError),
+    *(LookupError, EOFError, RuntimeError, ValueError),  # a missing part, a password, an unknown packing method
+)
 _COLUMN = re.compile(rb"""r=["']([A-Za-z]{1,7})\d""")
 _ROW = re.compile(rb"""r=["'][A-Za-z]{0,7}(\d{1,12})["']""")
 _ERROR_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^<>]{0,60} t="e"')
@@ -38,9 +42,7 @@ def workbook_grids(path: Path) -> list[Grid]:
         errors = _look_over(path)
         with path.open("rb") as file:
             workbook = CalamineWorkbook.from_filelike(file)
-    except (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, CalamineError, KeyError, EOFError):
-        raise Unreadable(_DAMAGED) from None
-    except (RuntimeError, ValueError):  # zipfile's words for a password or an unknown packing method
+    except _SIGNS_OF_DAMAGE:
         raise Unreadable(_DAMAGED) from None
     load = cache(workbook.get_sheet_by_name)
 

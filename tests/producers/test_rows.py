@@ -130,3 +130,9 @@ def test_text_that_cannot_be_stored_safely_rejects_its_row(read, column, value):
 def test_remarks_lose_every_name_that_the_row_gives_its_employee(read):
     row = read(f"{HEADER},Full Name,notes\n004512,CN-1,2026-03-31,8,Ada Roe,Ada asked bo@corp.test").only
     assert row.remarks == f"{row.employee} asked [address]"
+
+
+@pytest.mark.parametrize(("column", "value"), [("duration", "480"), ("hours", "8"), ("Duration (seconds)", "28800")])
+def test_the_duration_unit_flag_settles_only_a_column_that_names_no_unit(read, column, value):
+    export = f"employee,project,date,{column}\nEMP-1,CN-1,2026-03-31,{value}"
+    assert read(export, duration_unit="minutes").only.hours == 8 * HOUR
