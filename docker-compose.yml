@@ -33,6 +33,12 @@ services:
     command: worker
     stop_grace_period: 30s
 
+  board:
+    <<: *chargewatch
+    command: serve --host 0.0.0.0 # `docker compose logs board` has the link that creates the operator
+    ports:
+      - "127.0.0.1:9260:9260"
+
   monitor:
     <<: *chargewatch
     command: monitor

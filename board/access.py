@@ -56,3 +56,5 @@ Producer = Annotated[Principal, Depends(_requiring(Role.PRODUCER, Role.ANALYST, 
 Viewer = Annotated[Principal, Depends(_requiring(Role.VIEWER, Role.ANALYST, Role.OPERATOR))]
 Analyst = Annotated[Principal, Depends(_requiring(Role.ANALYST, Role.OPERATOR))]
 Operator = Annotated[Principal, Depends(_requiring(Role.OPERATOR))]
+Adjudicator = Annotated[Principal, Depends(_requiring(Role.ADJUDICATOR))]
+Person = Annotated[Principal, Depends(_requiring(Role.VIEWER, Role.ANALYST, Role.OPERATOR, Role.ADJUDICATOR))]

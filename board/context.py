@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import Annotated
 
+from celery import Celery
 from fastapi import Depends, Request
 
 from ledger.casework.index import CaseIndex
 from ledger.connection import Ledger
+from producers.submission import Producer
 from schemas.settings import Settings
 
 
@@ -14,6 +16,8 @@ from schemas.settings import Settings
 class Board:
     ledger: Ledger
     settings: Settings
+    producer: Producer
+    tasks: Celery
     cases: CaseIndex
 
 

@@ -1,6 +1,8 @@
 """Reads stored answers: the current ones, those that stood at a close, and an entry's history."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from pydantic_core import from_json
 
 from ledger import codec, keys
 from ledger.connection import Ledger, chunks
@@ -8,6 +10,8 @@ from schemas.determination import Revision
 from schemas.patterns import Reader, Topic
 
 _CHUNK = 2_000
+_CHUNKS_A_PAGE = 3
+_SPARE = 100  # answers read beyond a page's limit, since some will have been replaced
 
 
 def decode_answer(value: str) -> Revision:
@@ -53,6 +57,32 @@ def history(ledger: Ledger, entry_ids: Sequence[str]) -> dict[str, list[tuple[in
         entry_id: [(_sequence(v), decode_answer(v)) for v in f"{before or ''}{last or ''}".split("\n") if v]
         for entry_id, before, last in zip(entry_ids, earlier, latest, strict=True)
     }
+
+
+def page(ledger: Ledger, after: str, limit: int, wanted: Mapping[str, str]) -> tuple[list[Revision], str, bool]:
+    """Current answers in the order that they were made, the event id to go on from, and whether there may be more.
+
+    `wanted` filters on the event's fields. A page reads a bounded number of events, so it may come up short.
+    """
+    found: list[Revision] = []
+    for _ in range(_CHUNKS_A_PAGE):
+        batch = ledger.redis.xrange(keys.EVENTS, f"({after}", count=_CHUNK)
+        read = ((event_id, from_json(fields["json"])) for event_id, fields in batch)
+        matching = [
+            pair for pair in read if pair[1]["event"] == "entry.determined" and wanted.items() <= pair[1].items()
+        ]
+        for some in chunks(matching, limit + _SPARE):
+            latest = {each.answer.entry_id: each for each in current(ledger, [event["entry_id"] for _, event in some])}
+            for event_id, event in some:
+                if (revision := latest.get(event["entry_id"])) and revision.number == event["revision"]:
+                    if len(found) == limit:
+                        return found, after, True
+                    found.append(revision)
+                    after = event_id
+        after = batch[-1][0] if batch else after
+        if len(batch) < _CHUNK:
+            return found, after, False
+    return found, after, True
 
 
 def periods(ledger: Ledger) -> list[str]:

@@ -45,6 +45,14 @@ def get(ledger: Ledger, period: str, revision: int | None = None) -> StoredClose
     return StoredClose.model_validate_json(stored) if stored and revision != 0 else None
 
 
+def standing(ledger: Ledger, period: str) -> tuple[int, bool]:
+    """How many revisions the period's report has, and whether an answer has changed since the last."""
+    with ledger.redis.pipeline() as pipeline:
+        pipeline.llen(keys.closes(period)).hget(keys.REPORTED, period).hget(keys.CHANGED, period)
+        revisions, reported, changed = pipeline.execute()
+    return revisions, bool(revisions) and int(changed or 0) > int(reported or 0)
+
+
 def store(ledger: Ledger, close: StoredClose, closed: PeriodClosed) -> bool:
     """False if another close stored this revision first."""
     closing = close.closing

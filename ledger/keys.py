@@ -44,7 +44,7 @@ AI_TURNS = "cw:ai:turns"  # list: each Turn of the model's switch; the last one 
 AI_SUPPLIER = "cw:ai:supplier"  # string: the Supplier in use
 ASKS = "cw:ai:asks"  # sorted set: questions for the model by when they are due, or their lease ends
 WAITING = "cw:ai:waiting:"  # and a question; set: the entry ids that wait for it
-HELD = "cw:ai:held"  # set: entry ids whose answer waits for a call; none of them is in PENDING
+HELD = "cw:ai:held"  # hash: entry id -> period, while its answer waits for a call; never also in PENDING
 UNANSWERED = "cw:ai:unanswered"  # hash: question -> Failure
 BREAKER = "cw:ai:breaker"  # hash: failures in a row, open_until, paused_until
 CALL_DAYS = "cw:ai:call-days"  # hash: UTC day -> calls made
@@ -62,6 +62,7 @@ CASEWORK = "cw:casework"  # hash: the last event that cases and figures reflect,
 CASES = "cw:cases"  # hash: case id -> Case
 CASE_TURNS = "cw:case-turns"  # sorted set: case id by the turn of its last change
 CASES_OF = "cw:cases-of"  # hash: flagged or undecided entry id -> its cases' ids
+RECENT_RECEIPTS = "cw:recent-receipts"  # list: the last few receipt ids, newest first
 DECIDING = "cw:deciding"  # lock, expiring: held while an analyst's reading is checked and stored
 
 COUNTERS = "cw:counters"  # hash: name -> running total of the events

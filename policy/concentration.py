@@ -53,18 +53,14 @@ class CellCounter:
 
 def _cell(charge_number: str, counts: _Counts, rule: Concentration, is_elevated: bool) -> Cell:
     entries, flagged = sum(counts.entries.values()), sum(counts.flagged.values())
-    passes = Tests(
-        flagged=flagged >= rule.min_flagged,
-        share=Fraction(flagged, entries) >= rule.min_share,
-        employees=len(counts.flagged) >= rule.min_employees,
-    )
+    passes = tests_passed(entries, flagged, len(counts.flagged), rule)
     return Cell(
         charge_number=charge_number,
         entries=entries,
         flagged=flagged,
         share=flagged / entries,
         distinct_employees=len(counts.flagged),
-        status=_status(passes),
+        status=status_of(passes),
         passes=passes,
         undecided=counts.undecided,
         two_anomalies=counts.two_anomalies,
@@ -72,7 +68,15 @@ def _cell(charge_number: str, counts: _Counts, rule: Concentration, is_elevated:
     )
 
 
-def _status(passes: Tests) -> Status:
+def tests_passed(entries: int, flagged: int, employees: int, rule: Concentration) -> Tests:
+    return Tests(
+        flagged=flagged >= rule.min_flagged,
+        share=Fraction(flagged, entries) >= rule.min_share,
+        employees=employees >= rule.min_employees,
+    )
+
+
+def status_of(passes: Tests) -> Status:
     if not (passes.flagged and passes.share):
         return Status.BELOW
     return Status.RAISED if passes.employees else Status.HELD_BACK

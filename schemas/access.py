@@ -15,6 +15,7 @@ class Role(StrEnum):
     VIEWER = "viewer"  # only reads
     ANALYST = "analyst"  # also works cases, imports and closes periods
     OPERATOR = "operator"  # also runs the service
+    ADJUDICATOR = "adjudicator"  # only gives a pilot's verdicts, so never sees the product's answers
 
 
 class Principal(Strict):

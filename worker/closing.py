@@ -13,6 +13,7 @@ from ledger.closes import StoredClose
 from ledger.connection import Ledger, unavailable
 from schemas.closing import ControlTotal
 from schemas.errors import ChargewatchError, NotFound
+from worker.app import RULES_QUEUE
 from worker.tasks import CONTROL, REPORT_PERIOD, SETTLE_SHARD
 
 _SHARDS = 4
@@ -20,6 +21,8 @@ _ATTEMPTS = 3
 _OUTAGE_SECONDS = 20
 _POLL_SECONDS = 0.01
 _MAX_POLL_SECONDS = 0.1
+_LOST_SECONDS = 3
+_TASKS_IN_HAND = "unacked"  # kombu's hash of the messages that workers have taken
 
 
 def close_period(
@@ -29,11 +32,11 @@ def close_period(
     control: tuple[ControlTotal, ...] | None = None,
     while_waiting: Callable[[], None] = lambda: None,
 ) -> StoredClose:
-    """A close is safe to repeat, so one that fails or meets a Redis restart is simply sent again."""
+    """A close is safe to repeat, so one that fails, is lost or meets a Redis restart is simply sent again."""
     failures, outage_ends = 0, None
     while True:
         try:
-            state = _run_chord(app, period, control, while_waiting)
+            state = _run_chord(app, ledger, period, control, while_waiting)
         except (redis.RedisError, OperationalError, RuntimeError) as error:
             outage_ends = outage_ends or time.monotonic() + _OUTAGE_SECONDS
             if time.monotonic() > outage_ends:
@@ -41,6 +44,8 @@ def close_period(
             time.sleep(0.5)
             continue
         outage_ends = None
+        if state is None:
+            continue
         if state["status"] == "SUCCESS":
             if state["result"] and (close := closes.get(ledger, period, state["result"])):
                 return close
@@ -53,14 +58,44 @@ def close_period(
             )
 
 
-def _run_chord(
-    app: Celery, period: str, control: tuple[ControlTotal, ...] | None, while_waiting: Callable[[], None]
-) -> dict[str, Any]:
+def start_close(app: Celery, period: str, control: tuple[ControlTotal, ...] | None = None) -> str:
+    """Sends the chord, and returns the id of its result."""
     header = [app.tasks[SETTLE_SHARD].si(period, shard, _SHARDS) for shard in range(_SHARDS)]
     callback = app.tasks[REPORT_PERIOD].si(period, CONTROL.dump_python(control, mode="json"))
-    result = chord(header, callback, app=app).apply_async()
-    pause = _POLL_SECONDS
-    while (state := app.backend.get_task_meta(result.id))["status"] not in states.READY_STATES:
+    return str(chord(header, callback, app=app).apply_async().id)
+
+
+def close_in_hand(ledger: Ledger) -> bool:
+    """Whether some worker has taken a step of a close, and not finished it."""
+    return _any_closes(ledger.redis.hvals(_TASKS_IN_HAND))
+
+
+def _any_closes(messages: list[str]) -> bool:
+    return any(SETTLE_SHARD in message or REPORT_PERIOD in message for message in messages)
+
+
+def _under_way(app: Celery, ledger: Ledger) -> bool:
+    """Celery takes a message and notes that it has it in two steps, so a crash between them loses the message."""
+    if app.conf.broker_url.startswith("memory:"):
+        return True
+    return _any_closes(ledger.redis.lrange(RULES_QUEUE, 0, -1)) or close_in_hand(ledger)
+
+
+def _run_chord(
+    app: Celery,
+    ledger: Ledger,
+    period: str,
+    control: tuple[ControlTotal, ...] | None,
+    while_waiting: Callable[[], None],
+) -> dict[str, Any] | None:
+    """The callback's final state, or `None` if the chord was lost."""
+    result_id = start_close(app, period, control)
+    pause, last_seen = _POLL_SECONDS, time.monotonic()
+    while (state := app.backend.get_task_meta(result_id))["status"] not in states.READY_STATES:
+        if _under_way(app, ledger):
+            last_seen = time.monotonic()
+        elif time.monotonic() - last_seen > _LOST_SECONDS:
+            return None
         while_waiting()
         time.sleep(pause)
         pause = min(pause * 1.3, _MAX_POLL_SECONDS)

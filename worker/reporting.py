@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from zlib import crc32
 
-from ledger import answers, closes, intake, keys, receipts, sweeps
+from ledger import answers, closes, intake, keys, queue, receipts, sweeps
 from ledger import basis as bases
 from ledger.basis import Basis
+from ledger.casework import projection
 from ledger.closes import StoredClose
 from ledger.connection import Ledger, chunks
+from ledger.model import asks
 from ledger.versions import winner
 from monitoring.reports.building import build_report
 from policy.layout import parse_record
@@ -29,9 +31,10 @@ _WHEN_IT_WAS_MADE = {"revision", "sequence", "previous_sequence", "closed_at"}
 def settle_shard(ledger: Ledger, period: str, shard: int, shards: int, reclaim_seconds: float) -> None:
     """A shard is a share of the period's employees, whose flat lines it works out."""
     settle(ledger, reclaim_seconds)
-    if period not in answers.periods(ledger):
+    if not (asks.held_in(ledger, period) or period in answers.periods(ledger)):
         return
     closes.begin(ledger, period)
+    queue.judge_again(ledger, asks.held_in(ledger, period))  # a closed period waits for no model
     mine = (each for each in closes.employees(ledger, period) if crc32(each.encode()) % shards == shard)
     for employees in chunks(mine, _EMPLOYEES_A_STEP):
         subjects = [keys.flat_line_subject(period, employee) for employee in employees]
@@ -78,6 +81,7 @@ def _closing(
         dead=_count_in(ledger, basis, period, dead),
         unresolved=tuple(each for each in receipts.unresolved(ledger) if _may_belong(each, period, basis)),
         control=last.control if last and control is None else control,
+        case_outcomes=projection.case_outcomes(ledger, period),
     )
 
 

@@ -6,12 +6,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, HTTPException, Request, Response
 
-from board.access import SESSION_COOKIE, Viewer
+from board.access import SESSION_COOKIE, Person
 from board.context import TheBoard
 from board.rendering import back, render
 from ledger import accounts, sessions
 from ledger.connection import Ledger
-from schemas.access import Account, checked_name
+from schemas.access import Account, Role, checked_name
 from schemas.errors import InputRefused
 
 router = APIRouter()
@@ -36,12 +36,13 @@ def sign_in(request: Request, board: TheBoard, name: Text = "", password: Text =
     except HTTPException as refusal:
         status, error = refusal.status_code, refusal.detail
     else:
-        return _signed_in(request, board.ledger, account, back(to if _OWN_PATH.fullmatch(to) else "/"))
+        page = to if _OWN_PATH.fullmatch(to) and to != "/" else _home(account)
+        return _signed_in(request, board.ledger, account, back(page))
     return render(request, "sign_in.html", status, to=to, name=name, error=error, first_start=False)
 
 
 @router.post("/sign-out")
-def sign_out(request: Request, user: Viewer, board: TheBoard) -> Response:
+def sign_out(request: Request, user: Person, board: TheBoard) -> Response:
     sessions.end(board.ledger, request.cookies.get(SESSION_COOKIE, ""))
     response = back("/sign-in", "You are signed out.")
     response.delete_cookie(SESSION_COOKIE)
@@ -67,17 +68,21 @@ def set_up(
 
 
 @router.get("/account")
-def account_form(request: Request, user: Viewer) -> Response:
+def account_form(request: Request, user: Person) -> Response:
     return render(request, "account.html")
 
 
 @router.post("/account")
 def change_password(
-    request: Request, user: Viewer, board: TheBoard, current: Text = "", password: Text = "", again: Text = ""
+    request: Request, user: Person, board: TheBoard, current: Text = "", password: Text = "", again: Text = ""
 ) -> Response:
     _verified(request, board.ledger, user.name, current)
     account = accounts.set_password(board.ledger, user.name, _typed_twice(password, again), by=user.name)
-    return _signed_in(request, board.ledger, account, back("/", "Your password is changed."))
+    return _signed_in(request, board.ledger, account, back(_home(account), "Your password is changed."))
+
+
+def _home(account: Account) -> str:
+    return "/pilot" if account.role is Role.ADJUDICATOR else "/"
 
 
 def _verified(request: Request, ledger: Ledger, name: str, password: str) -> Account:

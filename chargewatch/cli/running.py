@@ -17,6 +17,7 @@ from chargewatch.cli.common import (
     say,
     settings_from,
 )
+from chargewatch.cli.serving import PORT, PortFlag, serve_privately
 from producers.options import ReadOptions
 
 
@@ -44,21 +45,28 @@ def run(
     from chargewatch.cli.job import run_job
     from chargewatch.runtime.private import private_runtime
     from ledger import basis
+    from policy.model.choosing import ASKS_A_MODEL
     from producers.pseudonyms import load_key
     from producers.submission import Producer
     from schemas.patterns import Reader
+    from worker.model.endpoint import endpoint_of
 
     settings, rules = settings_from(data_dir=data_dir), given_policy(policy)
     options = ReadOptions(mapping, date_order, employee, decimal_mark, duration_unit, sheet, encoding)
+    endpoint = endpoint_of(settings) if reader in ASKS_A_MODEL else None
     key = load_key(settings)
     outputs.prepare(out)
-    with private_runtime(settings) as runtime:
+    with private_runtime(settings, endpoint) as runtime:
         basis.join(runtime.ledger, policy=rules, reader=Reader(reader or "rules"))
         whole = run_job(runtime, Feed(Producer(runtime.ledger, key), options), paths, reference, out)
     raise typer.Exit(0 if whole else REJECTED_SOME)
 
 
-def demo(out: OutFlag = Path("out/demo")) -> None:
+def demo(
+    out: OutFlag = Path("out/demo"),
+    serve: Annotated[bool, typer.Option("--serve", help="Then open the board on that data.")] = False,
+    port: PortFlag = PORT,
+) -> None:
     """Make up a quarter of timecards and take it through the whole pipeline.
 
     Example: chargewatch demo
@@ -81,3 +89,5 @@ def demo(out: OutFlag = Path("out/demo")) -> None:
         files = sorted(path for path in folder.iterdir() if path.is_file())
         feed = Feed(Producer(runtime.ledger, token_bytes(32)), ReadOptions())
         run_job(runtime, feed, files, folder / "reference", out)
+        if serve:
+            serve_privately(runtime, feed.producer, settings_from(), port)

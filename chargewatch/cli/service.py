@@ -16,6 +16,7 @@ from chargewatch.cli.common import (
     say,
     settings_from,
 )
+from chargewatch.cli.serving import LOOPBACK, PORT, HostFlag, PortFlag
 
 ConcurrencyFlag = Annotated[int, typer.Option(min=1, max=256, metavar="N", help="How many batches to judge at once.")]
 ReclaimFlag = Annotated[
@@ -26,6 +27,8 @@ ReclaimFlag = Annotated[
 
 def up(
     concurrency: ConcurrencyFlag = 2,
+    host: HostFlag = LOOPBACK,
+    port: PortFlag = PORT,
     policy: PolicyFlag = None,
     reader: ReaderFlag = None,
     redis_url: RedisUrlFlag = None,
@@ -41,6 +44,7 @@ def up(
 
     configure_logging("up")
     parts = {"worker": ["worker", "--concurrency", str(concurrency)], "monitor": ["monitor"]}
+    parts["board"] = ["serve", "--host", host, "--port", str(port)]
     with suppress(KeyboardInterrupt):
         run_service(settings_from(redis_url, data_dir), given_policy(policy), Reader(reader) if reader else None, parts)
 
@@ -62,6 +66,7 @@ def worker(
 
     import structlog
 
+    from chargewatch.runtime.model_calls import endpoint_for, model_calls
     from chargewatch.runtime.redis_server import service_url
     from ledger import basis, pilots, status
     from monitoring.logs import configure_logging, log_event
@@ -71,8 +76,11 @@ def worker(
     configure_logging("worker")
     settings = settings_from(redis_url, data_dir, reclaim_seconds=reclaim_seconds)
     rules, ledger = given_policy(policy), open_ledger(settings)
+    url, endpoint = service_url(settings), None
     if not private:  # `run` sets its own ledger up, and shows progress in place of a log
-        basis.join(ledger, policy=rules, reader=Reader(reader) if reader else basis.current(ledger).reader)
+        wanted = Reader(reader) if reader else basis.current(ledger).reader
+        endpoint = endpoint_for(settings, wanted, ledger)
+        basis.join(ledger, policy=rules, reader=wanted)
         current, log = basis.current(ledger), structlog.get_logger()
         log.info(
             "worker.started", concurrency=concurrency, reader=current.reader, policy_version=current.policy.version
@@ -81,7 +89,8 @@ def worker(
             log.warning("redis.not_durable", remedy=warning)
         ledger.on_event = log_event
         pilots.note_version(ledger, version("chargewatch") + (f" with {settings.model}" if settings.model else ""))
-    raise typer.Exit(serve(ledger, settings, service_url(settings), concurrency, looks_out=not private))
+    with model_calls(ledger, endpoint, url):
+        raise typer.Exit(serve(ledger, settings, url, concurrency, looks_out=not private))
 
 
 def reader(

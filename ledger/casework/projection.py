@@ -8,15 +8,18 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from ledger import answers, events, keys
+from ledger import answers, events, keys, receipts
 from ledger import basis as bases
 from ledger.casework import cases
 from ledger.casework.figures import Recount
 from ledger.casework.regrouping import Regrouping, Step
 from ledger.connection import Ledger
 from ledger.queue import is_after
+from schemas.receipts import Receipt
 
 _BATCH = 1_000
+_SUBMISSIONS = ("submission.stored", "reference.replaced")
+_RECEIPTS_KEPT = 15
 
 
 def advance(ledger: Ledger) -> bool:
@@ -26,11 +29,14 @@ def advance(ledger: Ledger) -> bool:
         batch = ledger.redis.xrange(keys.EVENTS, f"({_cursor(ledger)}", count=_BATCH)
         if not batch:
             return False
-        steps = _steps(ledger, [from_json(fields["json"]) for _, fields in batch])
+        happened = [from_json(fields["json"]) for _, fields in batch]
+        steps = _steps(ledger, happened)
         regrouping, recount = Regrouping(ledger, bases.current(ledger), steps), Recount(ledger, steps)
         cases.begin_saving(pipeline, regrouping.cases.values())
         regrouping.write(pipeline)
         recount.write(pipeline)
+        if stored := [event["receipt"] for event in happened if event["event"] in _SUBMISSIONS]:
+            pipeline.lpush(keys.RECENT_RECEIPTS, *stored).ltrim(keys.RECENT_RECEIPTS, 0, _RECEIPTS_KEPT - 1)
         pipeline.hset(keys.CASEWORK, "cursor", batch[-1][0])
         return True
 
@@ -48,6 +54,11 @@ def is_behind(ledger: Ledger, seconds: float) -> bool:
     """Whether an event has waited that long to be taken in."""
     waiting = ledger.redis.xrange(keys.EVENTS, f"({_cursor(ledger)}", count=1)
     return bool(waiting) and ledger.now() - events.seconds_of(waiting[0][0]) > seconds
+
+
+def recent_receipts(ledger: Ledger) -> list[Receipt]:
+    """Newest first."""
+    return [receipts.get(ledger, each) for each in ledger.redis.lrange(keys.RECENT_RECEIPTS, 0, -1)]
 
 
 def case_outcomes(ledger: Ledger, period: str) -> dict[str, int] | None:

@@ -1,0 +1,127 @@
+"""A case or a single entry, and an analyst's work on a case."""
+
+from bisect import bisect_left, bisect_right
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Form, Query, Request, Response
+
+from board import record_view, statements, wording
+from board.access import Analyst, Viewer
+from board.context import Board, TheBoard
+from board.rendering import back, link, render
+from board.selection import Selected, Selection
+from ledger import actions, answers, basis, readings
+from ledger.casework import cases
+from ledger.casework.index import urgency
+from schemas.casework import Act, Action, Case, Outcome
+from schemas.errors import InputRefused
+from schemas.patterns import Pattern
+from worker.explaining import explain
+
+router = APIRouter()
+
+Version = Annotated[int, Form()]
+Comment = Annotated[str, Form(max_length=4_000)]
+
+_ENTRIES_LISTED = 10
+_ACTIONS_SHOWN = 100
+
+
+@router.get("/entry")
+def one_entry(request: Request, user: Viewer, board: TheBoard, entry_id: Annotated[str, Query(alias="id")]) -> Response:
+    return render(request, "entry.html", **_about_entry(board, entry_id))
+
+
+@router.get("/cases/{case_id}")
+def one_case(
+    request: Request,
+    user: Viewer,
+    board: TheBoard,
+    case_id: str,
+    selection: Selected,
+    at: Annotated[int, Query(ge=1)] = 1,
+) -> Response:
+    case = cases.get(board.ledger, case_id)
+    at = max(1, min(at, case.entries))
+    first = (at - 1) // _ENTRIES_LISTED * _ENTRIES_LISTED
+    (entry_ids,) = cases.entry_ids(board.ledger, [case.id], first, first + _ENTRIES_LISTED - 1)
+    shown = entry_ids[at - 1 - first :][:1]
+    listed = {revision.answer.entry_id: revision.answer for revision in answers.current(board.ledger, entry_ids)}
+    notes = statements.notes_with_line(basis.current(board.ledger).books, case.cause.note)
+    return render(
+        request,
+        "case.html",
+        case=case,
+        query=selection.query,
+        at=at,
+        listed={first + n: listed[each] for n, each in enumerate(entry_ids, 1) if each in listed},
+        around=_around(board, case, selection, user.name),
+        actions=actions.of_case(board.ledger, case.id, _ACTIONS_SHOWN),
+        outcomes=list(Outcome),
+        notes=[statements.form_for(note, readings.of_note(board.ledger, note)) for note in notes],
+        meanings=statements.MEANINGS,
+        **(_about_entry(board, shown[0]) if shown else {"entry": None}),
+    )
+
+
+@router.post("/cases/{case_id}/take")
+def take(user: Analyst, board: TheBoard, case_id: str, selection: Selected, version: Version) -> Response:
+    cases.act(board.ledger, case_id, version, Action(act=Act.TAKE, by=user.name))
+    return back(link(f"/cases/{case_id}", **selection.query))
+
+
+@router.post("/cases/{case_id}/release")
+def release(user: Analyst, board: TheBoard, case_id: str, selection: Selected, version: Version) -> Response:
+    cases.act(board.ledger, case_id, version, Action(act=Act.RELEASE, by=user.name))
+    return back(link(f"/cases/{case_id}", **selection.query))
+
+
+@router.post("/cases/{case_id}/comment")
+def comment(
+    user: Analyst, board: TheBoard, case_id: str, selection: Selected, version: Version, text: Comment = ""
+) -> Response:
+    if not text.strip():
+        raise InputRefused("The comment is empty. Go back and write one.")
+    cases.act(board.ledger, case_id, version, Action(act=Act.COMMENT, by=user.name, text=text.strip()))
+    return back(link(f"/cases/{case_id}", **selection.query))
+
+
+@router.post("/cases/{case_id}/close")
+def close(
+    user: Analyst,
+    board: TheBoard,
+    case_id: str,
+    selection: Selected,
+    version: Version,
+    outcome: Annotated[Outcome, Form()],
+    text: Comment = "",
+) -> Response:
+    action = Action(act=Act.CLOSE_CASE, by=user.name, outcome=outcome, text=text.strip() or None)
+    case = cases.act(board.ledger, case_id, version, action)
+    done = f"Closed as {wording.name(outcome).lower()}: {wording.title_of(case.cause)[:200]}."
+    return back(after(board, case, selection, user.name), done)
+
+
+def after(board: Board, case: Case, selection: Selection, me: str) -> str:
+    """Where to go when a case is done with: the next one, or back to the queue."""
+    following = _around(board, case, selection, me)[1]
+    return link(f"/cases/{following.id}" if following else "/queues", **selection.query)
+
+
+def _around(board: Board, case: Case, selection: Selection, me: str) -> tuple[Case | None, Case | None]:
+    queue = selection.cases(board, me)
+    before, later = bisect_left(queue, urgency(case), key=urgency), bisect_right(queue, urgency(case), key=urgency)
+    return queue[before - 1] if before else None, queue[later] if later < len(queue) else None
+
+
+def _about_entry(board: Board, entry_id: str) -> dict[str, Any]:
+    entry = explain(board.ledger, entry_id)
+    return {
+        "entry": entry,
+        "parts": record_view.parts_of(entry),
+        "checks": record_view.checks_of(entry),
+        "rules": wording.rules(entry.policy),
+        "decisions": readings.decisions_on(board.ledger, entry_id),
+        "patterns": [pattern for pattern in Pattern if pattern is not Pattern.NEEDS_REVIEW],
+        "in_cases": cases.of_entry(board.ledger, entry_id),
+    }

@@ -1,0 +1,97 @@
+"""Import: upload, preview, confirm, receipt."""
+
+from itertools import islice
+from typing import Annotated, Any
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Query, Request, Response
+
+from board.access import Analyst
+from board.context import Board, TheBoard
+from board.rendering import back, render
+from board.uploads import Upload, UploadForm, received
+from ledger import actions, basis, receipts, status
+from ledger.casework import projection
+from producers.inspection import Inspection, inspect_source
+from producers.mapping import builtin_mappings
+from producers.pseudonyms import Pseudonyms
+from producers.table_submission import NeedsConfirming, read_for, replace_tables
+from producers.tables import TableFile
+from schemas.casework import Act, Action
+from schemas.errors import Conflict
+from schemas.tables import Person
+
+router = APIRouter()
+
+_REJECTIONS_SHOWN = 200
+
+
+@router.get("/import")
+def import_form(request: Request, user: Analyst, board: TheBoard) -> Response:
+    return _page(request, board)
+
+
+@router.post("/import/preview")
+def preview(request: Request, user: Analyst, board: TheBoard, form: UploadForm) -> Response:
+    with received(form) as upload:
+        tables = _tables(board, upload)
+        return _page(request, board, digest=upload.digest, tables=tables, files=_inspected(board, upload, tables))
+
+
+@router.post("/import")
+def confirm(request: Request, user: Analyst, board: TheBoard, form: UploadForm) -> Response:
+    """Every file is checked before anything is stored."""
+    producer = board.producer
+    with received(form) as upload:
+        if form.get("digest") != upload.digest:
+            raise Conflict("These are not the files and options that were previewed. Preview them again.")
+        tables = _tables(board, upload)
+        files = [producer.open(path, upload.options, name, _people(tables)) for path, name in upload.entries]
+        stored = []
+        try:
+            if tables:
+                stored += replace_tables(
+                    board.ledger, tables, source=upload.source, snapshot=upload.snapshot, confirmed="yes" in form
+                )
+        except NeedsConfirming as flood:
+            return _page(request, board, digest=upload.digest, flood=str(flood))
+        stored += [producer.submit(file, source=upload.source).receipt for file in files]
+    named = ", ".join(f"{receipt.file} ({receipt.id})" for receipt in stored)
+    actions.record(board.ledger, Action(act=Act.IMPORT, by=user.name, text=named))
+    return back(f"/receipts?{urlencode([('id', receipt.id) for receipt in stored])}")
+
+
+@router.get("/receipts")
+def show_receipts(
+    request: Request, user: Analyst, board: TheBoard, ids: Annotated[list[str], Query(alias="id", max_length=200)]
+) -> Response:
+    ledger = board.ledger
+    shown = [
+        (receipts.get(ledger, each), list(islice(receipts.rejections(ledger, each), _REJECTIONS_SHOWN))) for each in ids
+    ]
+    return render(request, "receipts.html", receipts=shown, progress=status.read(ledger))
+
+
+def _page(request: Request, board: Board, **result: Any) -> Response:
+    recent = projection.recent_receipts(board.ledger)
+    values: dict[str, Any] = {"digest": None, "flood": None, "tables": [], "files": [], **result}
+    return render(request, "import.html", mappings=sorted(builtin_mappings()), recent=recent, **values)
+
+
+def _tables(board: Board, upload: Upload) -> list[TableFile]:
+    return read_for(board.producer, upload.tables, upload.options) if upload.tables else []
+
+
+def _people(tables: list[TableFile]) -> list[Person]:
+    return [row for table in tables for row in table.rows if isinstance(row, Person)]
+
+
+def _inspected(board: Board, upload: Upload, tables: list[TableFile]) -> list[Inspection]:
+    """Against the tables as they will be."""
+    current = basis.current(board.ledger)
+    reference = current.books.reference.model_copy(update={file.table.value: file.rows for file in tables})
+    pseudonyms = Pseudonyms(board.producer.key, current.policy, reference.people or ())
+    return [
+        inspect_source(path, upload.options, pseudonyms, current.policy, reference, name)
+        for path, name in upload.entries
+    ]
