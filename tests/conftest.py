@@ -162,3 +162,10 @@ def service(cli, redis_url):
     cli.env["CHARGEWATCH_REDIS_URL"] = redis_url
     yield cli
     cli.stop_all()
+
+
+@pytest.fixture
+def bench(ledger):
+    from tests.workbench import Workbench
+
+    return Workbench(ledger)
