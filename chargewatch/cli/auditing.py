@@ -38,9 +38,7 @@ def pack(
     say(f"Digest: {packed.digest}")
     tell("Keep the digest apart from the pack, and give it to `chargewatch verify --expect`.")
     if packed.without_facts:
-        tell(
-            f"Warning: entries whose answer could not be worked out again, packed without facts: {packed.without_facts:,}"
-        )
+        tell(f"Warning: entries that have no facts to replay: {packed.without_facts:,}")
 
 
 def verify(

@@ -1,5 +1,6 @@
 """What a pack holds. docs/reports.md describes each member."""
 
+from collections.abc import Iterable
 from datetime import date
 from importlib.metadata import version
 from typing import Any, NamedTuple
@@ -24,6 +25,8 @@ REPORT = "report.json"
 PAGE = "report.html"
 WORKBOOK = "report.xlsx"
 MEMBERS = (CLOSING, POLICY, TABLES, ENTRIES, CARRIED_IN, RECEIPTS, ACTIONS, REPORT, PAGE, WORKBOOK)
+
+_NESTED = (tuple, list, dict)
 
 
 class Stored(NamedTuple):
@@ -65,13 +68,15 @@ def json_line(value: Any) -> bytes:
 
 def _named(value: Any) -> Any:
     """The ledger keeps named tuples as arrays. An auditor needs the names."""
-    if isinstance(value, tuple | list):
-        if fields := getattr(value, "_fields", None):
-            return dict(zip(fields, map(_named, value), strict=True))
-        return list(map(_named, value))
     if isinstance(value, dict):
-        return {key: _named(item) for key, item in value.items()}
-    return value
+        return dict(zip(value, _each_named(value.values()), strict=True))
+    if fields := getattr(value, "_fields", None):
+        return dict(zip(fields, _each_named(value), strict=True))
+    return _each_named(value) if isinstance(value, _NESTED) else value
+
+
+def _each_named(values: Iterable[Any]) -> list[Any]:
+    return [_named(value) if isinstance(value, _NESTED) else value for value in values]
 
 
 def json_document(model: BaseModel, without: str = "") -> bytes:
