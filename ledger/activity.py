@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 import redis
-from pydantic import ValidationError
 
 from ledger import counters, events, keys
 from ledger.connection import Ledger
+from schemas.errors import LedgerDisagrees
 from schemas.events import SubmissionStored
 
 RECENT_HOURS = 24
@@ -37,11 +37,12 @@ def fold(ledger: Ledger) -> Folded:
     inherited = _read(ledger, "0")
     batch = inherited or _read(ledger, ">")
     counts: Counter[str] = Counter()
-    latest, unreadable = {}, []
+    latest: dict[str, str] = {}
+    unreadable = []
     for event_id, fields in batch:
         try:
             event = events.decode(event_id, fields or {})
-        except (ValidationError, KeyError):
+        except LedgerDisagrees:
             unreadable.append(event_id)
             continue
         hour = _hour(events.seconds_of(event_id))

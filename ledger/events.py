@@ -5,8 +5,11 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import TypeVar
 
+from pydantic import ValidationError
+
 from ledger import counters, keys
 from ledger.connection import Ledger
+from schemas.errors import LedgerDisagrees
 from schemas.events import BaseEvent, Event, event_adapter
 
 E = TypeVar("E", bound=BaseEvent)
@@ -20,7 +23,12 @@ def encode(event: BaseEvent) -> str:
 
 
 def decode(event_id: str, fields: dict[str, str]) -> Event:
-    return _stamped(event_adapter().validate_json(fields["json"]), event_id)
+    try:
+        return _stamped(event_adapter().validate_json(fields.get("json", "")), event_id)
+    except ValidationError:
+        raise LedgerDisagrees(
+            f"Event {event_id} has a name, version or field that this version does not know. Upgrade chargewatch."
+        ) from None
 
 
 def publish(ledger: Ledger, *events: BaseEvent) -> None:

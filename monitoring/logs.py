@@ -25,6 +25,7 @@ _HIDDEN = "[hidden]"
 _PRIVATE = re.compile(r"(?<=://)\S+(?=@)|(?<=password=)[^&\s]+|\bEMP-\w+")
 _TASK_FIELDS = ("name", "id")  # Celery's own, in its lines about a task
 _FRAMES = 6
+_WARNINGS = frozenset({"alarm.raised", "entry.dead", "entry.rejected"})
 
 _service: str | None = None
 _on_terminal = False
@@ -48,10 +49,11 @@ def configure_logging(service: str) -> None:
 
 def log_event(event: BaseEvent) -> None:
     """The event as `chargewatch events --json` gives it, with `level` and `service`."""
+    level = "warning" if event.event in _WARNINGS else "info"
     if not _on_terminal:
-        _write(f'{event.model_dump_json(exclude_none=True)[:-1]},"level":"info","service":"{_service}"}}')
+        _write(f'{event.model_dump_json(exclude_none=True)[:-1]},"level":"{level}","service":"{_service}"}}')
     elif not event.event.startswith("entry."):  # a line for every entry would bury the rest
-        _write_fields({"time": event.time, "level": "info", **event.model_dump(mode="json", exclude_none=True)})
+        _write_fields({"time": event.time, "level": level, **event.model_dump(mode="json", exclude_none=True)})
 
 
 def log_refusal(message: str) -> bool:

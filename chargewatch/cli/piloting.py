@@ -87,8 +87,7 @@ def stop(redis_url: RedisUrlFlag = None, data_dir: DataDirFlag = None) -> None:
     from monitoring.reports.wording import counted
     from worker.explaining import explain
 
-    ledger = open_ledger(settings_from(redis_url, data_dir))
-    study = running.stop(ledger, lambda entry_id: explain(ledger, entry_id).record)
+    study = running.stop(open_ledger(settings_from(redis_url, data_dir)), explain)
     entries = sum(stratum.entries for period in study.periods for stratum in period.strata)
     say(
         f"The pilot has ended: {counted(entries, 'entry', 'entries')} in {counted(len(study.periods), 'period')}, "

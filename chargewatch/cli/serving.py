@@ -1,5 +1,6 @@
 """`serve`, `token` and `account`: the board, and who may use it."""
 
+import json
 import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -78,7 +79,9 @@ def run_board(listener: "socket.socket", producer: "Producer", tasks: "Celery", 
 
     app = create_app(producer, tasks, settings)
     if code := accounts.invite_first(producer.ledger):
-        say(f"Create the operator's account at {address_of(listener)}/setup?code={code}")
+        # The link is a secret, so it stays out of the log, but the two streams are often collected together.
+        message = f"Create the operator's account at {address_of(listener)}/setup?code={code} (it works once)."
+        say(message if sys.stdout.isatty() else json.dumps({"event": "board.setup", "message": message}))
         sys.stdout.flush()
     with suppress(KeyboardInterrupt):
         server_for(app).run([listener])

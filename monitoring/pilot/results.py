@@ -138,4 +138,5 @@ def _missing(period: Period, sample: _Sample, scores: list[Score]) -> Iterator[s
     if not period.closes:
         yield "No monitoring period closed in this time, and rows are checked for flat lines only from a close on."
     yield "Each record has one adjudicator's verdict, so their own errors are not measured."
+    yield "A row is shown as the product read it, with the totals that it worked out. Errors there are not measured."
     yield "Only the records were judged. What they leave out, such as hours that were never worked, is not measured."

@@ -2,17 +2,26 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime
+from typing import Protocol
 
 from ledger import basis, events, pilots, status
 from ledger.connection import Ledger
+from monitoring.pilot.blinding import blinded
 from monitoring.pilot.periods import study_of
 from monitoring.pilot.results import aggregate_of
 from monitoring.reports.wording import counted
+from policy.review import Review
 from schemas.errors import ChargewatchError, NotFound
 from schemas.events import PilotStarted, PilotStopped
 from schemas.pilot import Aggregate, Pilot, Setup, Start, Study, Terms
 
-_GONE = "This entry was removed after its period ended, so it cannot be shown. Answer unclear."
+
+class Explained(Protocol):
+    @property
+    def record(self) -> str | None: ...
+
+    @property
+    def review(self) -> Review | None: ...
 
 
 def start(ledger: Ledger, terms: Terms, version: str) -> Pilot:
@@ -39,7 +48,7 @@ def start(ledger: Ledger, terms: Terms, version: str) -> Pilot:
     return pilots.change(ledger, started)
 
 
-def stop(ledger: Ledger, record_of: Callable[[str], str | None]) -> Study:
+def stop(ledger: Ledger, explain: Callable[[Ledger, str], Explained]) -> Study:
     """Draws the sample and freezes its records. Safe to repeat."""
 
     def stopped(pilot: Pilot | None) -> tuple[Pilot, PilotStopped]:
@@ -51,7 +60,8 @@ def stop(ledger: Ledger, record_of: Callable[[str], str | None]) -> Study:
         pilot = pilots.change(ledger, stopped)
     if not (study := pilots.study(ledger, pilot.number)):
         study = study_of(pilot, events.read(ledger, after=pilot.after))
-        records = [_without_id(record_of(item.entry_id) or _GONE, item.entry_id) for item in study.items]
+        explained = (explain(ledger, item.entry_id) for item in study.items)
+        records = [blinded(each.record, each.review) for each in explained]
         pilots.freeze(ledger, pilot.number, study, records)
     return study
 
@@ -89,15 +99,6 @@ def _check_new(ledger: Ledger, last: Pilot | None, terms: Terms, now: datetime) 
             f"A pilot's terms come before its data, and the queue holds {counted(pending, 'entry', 'entries')}. "
             "Start it when `chargewatch status` shows none pending."
         )
-
-
-def _without_id(text: str, entry_id: str) -> str:
-    """The id would let the answer be looked up. One like `8` is hidden on its own line only: it may also be hours."""
-    anywhere = len(entry_id) >= 5 and not entry_id.isdigit()
-    return "\n".join(
-        line.replace(entry_id, "[hidden]") if anywhere or line.lstrip().lower().startswith("entry id") else line
-        for line in text.split("\n")
-    )
 
 
 def _started(pilot: Pilot | None) -> Pilot:

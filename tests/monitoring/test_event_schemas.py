@@ -6,6 +6,7 @@ from pydantic import ValidationError
 
 from ledger import events
 from monitoring.event_schemas import schema_files
+from schemas.errors import LedgerDisagrees
 from schemas.events import PeriodChanged
 
 PUBLISHED = Path(__file__).parents[2] / "docs" / "events"
@@ -31,5 +32,5 @@ def test_the_writer_cannot_add_a_field():
 
 @pytest.mark.parametrize("change", [{"employee": "EMP-1"}, {"version": 2}, {"event": "period.invented"}])
 def test_the_reader_refuses_what_no_schema_lists(change):
-    with pytest.raises(ValidationError):
+    with pytest.raises(LedgerDisagrees, match="Event 1-0"):
         events.decode("1-0", {"json": json.dumps({"event": "period.changed", "period": "P1", **change})})

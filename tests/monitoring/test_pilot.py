@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from ledger import amending, answers, basis, events, opinions, pilots
+from ledger import amending, answers, events, opinions, pilots
 from monitoring.pilot import adjudication, running
 from monitoring.pilot.files import render_json, render_page
 from monitoring.pilot.periods import study_of
@@ -12,25 +12,11 @@ from policy.loading import builtin_policy, parse_policy
 from schemas.determination import Opinion
 from schemas.errors import ChargewatchError
 from schemas.patterns import Pattern, Reader
-from schemas.pilot import Terms
 from tests.monitoring.feeding import feed, rows, store
+from tests.monitoring.piloting import day, start, stop
 from worker.explaining import explain
 
 LATE = Pattern.LATE_RECORDED
-
-
-def day(offset):
-    return datetime.now(UTC).date() + timedelta(days=offset)
-
-
-def start(ledger, **changes):
-    basis.join(ledger)
-    terms = {"owner": "Ada Roe", "consent": "Memo 7", "rule": "As <b>written</b>.", "sample": 4, "seed": 1}
-    return running.start(ledger, Terms(**{"first_day": day(0), "last_day": day(30), **terms, **changes}), "1.0")
-
-
-def stop(ledger):
-    return running.stop(ledger, lambda entry_id: explain(ledger, entry_id).record)
 
 
 def sizes(study):
@@ -160,6 +146,21 @@ def test_records_come_only_after_the_end_and_they_and_their_verdicts_are_frozen(
         adjudication.give_verdict(ledger, 1, 1, "true", [LATE], "bo")
     assert running.publish(ledger) == running.publish(ledger)
     assert score(running.publish(ledger).periods[0].product)["false"] == 1
+
+
+def test_a_row_shows_its_ceiling_and_hours_and_not_which_side_the_product_put_it_on(service, real_ledger, tmp_path):
+    (tmp_path / "tables").mkdir()
+    (tmp_path / "tables" / "charge_numbers.csv").write_text("charge_number,ceiling_hours\nCN-1,5\n")
+    service("submit", "--reference", "tables")
+    pilot = start(real_ledger)
+    feed(real_ledger, rows("over", 1))
+    quote = next(answers.current(real_ledger)).answer.evidence_quote
+    stop(real_ledger)
+
+    record = adjudication.next_question(real_ledger, pilot).record
+
+    assert quote in explain(real_ledger, "over-0000").record and quote not in record
+    assert "5.0 on CN-1" in record and "Hours charged to date:  8.0" in record
 
 
 def test_the_terms_come_before_the_data_and_no_result_is_dropped(ledger):
