@@ -13,8 +13,8 @@ _MIN_FRAGMENT = 12
 def fold(text: str) -> str:
     """Without differences of case, white space, quotes and dashes."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text)
-    return " ".join(text.translate(_LOOK_ALIKES).casefold().split())
+        text = unicodedata.normalize("NFKC", text).translate(_LOOK_ALIKES)
+    return " ".join(text.replace('"', "'").replace("`", "'").casefold().split())
 
 
 def occurs_in(quote: str, record: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from datetime import date
 
 from policy.checks import ceiling, closure, flat_line, hours, lateness, roster, transfer
-from policy.checks.findings import Anomaly, Finding, Undecided, latest
+from policy.checks.findings import Anomaly, Finding, Undecided, covers
 from schemas.determination import Candidate, Doubt, Reading
 from schemas.facts import TOPIC_OF_KIND, UNREAD, Fact, Facts
 from schemas.patterns import ANOMALY_OF, Pattern, Reader, Topic
@@ -46,7 +46,7 @@ def run_check(topic: Topic, facts: Facts, policy: Policy) -> Finding:
     stated = facts.by_topic.get(topic)
     if stated is None and facts.from_row:
         finding = None
-    elif stated and stated[-1].stated and latest(stated, UNREAD[topic]):
+    elif stated and stated[-1].stated and any(f.kind is UNREAD[topic] and covers(f, facts.worked) for f in stated):
         return Undecided(f"A line seems to bear on {topic}, and the reader did not understand it.", unread=True)
     else:
         finding = _CHECKS[topic](stated or [], facts.worked, facts, policy)

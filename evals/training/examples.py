@@ -1,6 +1,7 @@
 """Labelled lines as training examples, and the variations that make a few thousand go further."""
 
 import random
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -70,7 +71,8 @@ def example_of(prose: Prose, targets: list[Target], place: Place) -> Example:
     line = tokenise(prose.text, place.stamp, place.setting, in_audit_trail=prose.in_audit_trail)
     answers = {target.question: target.column for target in targets}
     roles = dict(role for target in targets for role in _roles(target, line, place.setting))
-    return Example(line.tokens, answers, roles, place.setting.signs, place.earlier, place)
+    earlier = frozenset() if prose.in_audit_trail else place.earlier
+    return Example(line.tokens, answers, roles, place.setting.signs, earlier, place)
 
 
 def _roles(target: Target, line: Line, setting: Setting) -> Iterator[tuple[Role, Filler]]:
@@ -159,12 +161,12 @@ def _joined(first: Example, second: Example) -> Example:
 
 def _blurred(example: Example, unrelated: Example, rng: random.Random) -> Example:
     """The header is a hint: the notes table has none, and the exception code is often wrong."""
-    words = [_misspelt(token, rng) if rng.random() < 0.02 else token for token in example.tokens]
+    words = [_misspelt(token, rng) if rng.random() < 0.04 else token for token in example.tokens]
     draw = rng.random()
     if draw < 0.2:
         bare = [" ".join(m for m in t.split() if m == t or m[0] != tokens.HEADER_MARK) for t in words]
         return Example(bare, example.answers, example.roles, earlier=example.earlier if draw < 0.1 else frozenset())
-    if draw < 0.3:
+    if draw < (0.3 if example.answers else 0.7):
         return replace(example, tokens=words, signs=unrelated.signs, earlier=example.earlier | unrelated.earlier)
     return replace(example, tokens=words)
 
@@ -173,4 +175,5 @@ def _misspelt(token: str, rng: random.Random) -> str:
     if len(token) < 5 or not token.isalpha():
         return token
     at = rng.randrange(1, len(token) - 1)
-    return rng.choice((token[:at] + token[at + 1 :], token[:at] + token[at + 1] + token[at] + token[at + 2 :]))
+    dropped, swapped = token[:at] + token[at + 1 :], token[:at] + token[at + 1] + token[at] + token[at + 2 :]
+    return rng.choice((dropped, swapped, token[0] + re.sub("[aeiou]", "", token[1:]), token[: max(at, 4)]))

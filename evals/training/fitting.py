@@ -1,4 +1,4 @@
-"""Fits one network. policy/prose/network.py runs the same sums without torch."""
+"""Fits the network. policy/prose/network.py runs the same sums without torch."""
 
 import random
 from collections.abc import Callable
@@ -19,12 +19,12 @@ from policy.prose.scopes import Scope, scopes_of
 _PIECE_SIZE = 48
 _STATE_SIZE = 96
 _WIDE_SIZE = 256
-_DROP = 0.1
-_WORD_DROP = 0.2
-_HIDDEN_SIZE = 192
+_DROP = 0.15
+_WORD_DROP = 0.3
+_HIDDEN_SIZE = 160
 _BATCH = 64
-_RATE = 3e-3
-_DECAY = 0.1
+_RATE = 4e-3
+_DECAY = 0.2
 _NEVER = -1e4
 
 _vector_of = cache(vector_of)
@@ -59,10 +59,11 @@ class Tagger(nn.Module):
             states = states + self._drop(layers[f"reach{reach}"](seen).relu(), _DROP)
         wide = layers["wide"](states).relu()
         summary = torch.segment_reduce(wide, "max", lengths=torch.tensor(lengths))
-        context = torch.from_numpy(np.array([context_of(e.signs, e.earlier) for e in batch]))
+        context = _contexts(batch)
         hidden = self._drop(layers["hidden"](torch.cat([self._drop(summary, _DROP), context], 1)).relu(), _DROP)
         answers = layers["answers"](hidden).view(-1, *NO_SUCH_ANSWER.shape) + torch.from_numpy(NO_SUCH_ANSWER)
-        roles = nn.utils.rnn.pad_sequence(list(layers["roles"](wide).split(lengths)), batch_first=True)
+        places = (np.cumsum(lengths) - lengths)[:, None] + np.arange(max(lengths))
+        roles = functional.embedding(torch.from_numpy(places.clip(max=len(wide) - 1)), layers["roles"](wide))
         return answers, layers["unwritten"](hidden).view(-1, len(Role), len(Unwritten)), roles
 
     def _embed(self, batch: list[Example]) -> Tensor:
@@ -85,8 +86,15 @@ class Tagger(nn.Module):
     def exported(self) -> dict[str, Floats]:
         weights: dict[str, Tensor] = {"pieces": self.pieces.weight, "scopes": self.scopes}
         for name, layer in self.layers.items():
-            weights |= {name: layer.get_parameter("weight").T, f"{name}_bias": layer.get_parameter("bias")[None]}
+            weights |= {name: layer.get_parameter("weight").T, f"{name}_bias": layer.get_parameter("bias")}
         return {name: weight.detach().numpy().copy() for name, weight in weights.items()}
+
+
+def _contexts(batch: list[Example]) -> Tensor:
+    contexts = np.zeros((len(batch), CONTEXT_SIZE), np.float32)
+    for context, example in zip(contexts, batch, strict=True):
+        context[context_of(example.signs, example.earlier)] = 1
+    return torch.from_numpy(contexts)
 
 
 @cache

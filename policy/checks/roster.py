@@ -14,7 +14,7 @@ def check(stated: list[Fact], worked: date, facts: Facts, policy: Policy) -> Fin
     seats = [fact for fact in stated if fact.kind is Kind.SEAT]
     seat = next((seat for seat in seats if covers(seat, worked)), None)
     standing = _standing(stated)
-    if finding := _by_notes(standing, worked, has_seat=seat is not None, has_table=bool(seats)):
+    if standing and (finding := _by_notes(standing, worked, has_seat=seat is not None, has_table=bool(seats))):
         return finding
     if seat:
         return Clean(seat)

@@ -27,7 +27,7 @@ def check(stated: list[Fact], worked: date, facts: Facts, policy: Policy) -> Fin
         return Clean(approval)
     after_close = _after_close(stated, move, timing, worked)
     if after_close is None:
-        return Undecided("The record does not say when the distribution closed or when the move was made.")
+        return Undecided("The record does not settle whether the move came before or after the distribution closed.")
     if not after_close:
         return Clean(move)
     if not lacking:
@@ -39,8 +39,7 @@ def check(stated: list[Fact], worked: date, facts: Facts, policy: Policy) -> Fin
 def _after_close(stated: list[Fact], move: Fact | None, timing: Fact | None, worked: date) -> bool | None:
     # A close before the date worked is another period's.
     closes = [f.since for f in stated if f.kind is Kind.DISTRIBUTION and f.since and f.since >= worked]
-    if move and move.since and closes:
-        return move.since > closes[-1]
-    if timing:
-        return timing.kind is Kind.AFTER_CLOSE
-    return None
+    by_dates = move.since > closes[-1] if move and move.since and closes else None
+    in_words = timing.kind is Kind.AFTER_CLOSE if timing else None
+    said = {by_dates, in_words} - {None}
+    return said.pop() if len(said) == 1 else None

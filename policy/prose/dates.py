@@ -11,7 +11,7 @@ from policy.prose.vocabulary import MONTHS, ORDINALS, RELATIVE_DAYS, WEEKDAYS, a
 from schemas.calendar import Calendar
 
 # Notes speak of days near their own: a meaning this much further off is e times less likely.
-_DAYS_OF_DOUBT = 25
+_DAYS_OF_DOUBT = 20
 _DAY_FIRST_ODDS = 0.15
 _DOTTED_ODDS = 100  # 02.07. is seldom February
 _SHOWN_ODDS = 50  # a writer keeps to one order within a line
@@ -203,11 +203,11 @@ def _read(text: str, start: int, when: When) -> Mention | None:
 def _by_likelihood(spans: list[Span], when: When) -> tuple[Span, ...]:
     if len(spans) == 1:
         return (Span(spans[0].first, spans[0].last),)
-    anchors = (when.stamp, when.worked or when.stamp)
-    weights = [
-        span.weight * math.exp(-min(abs((span.first - day).days) for day in anchors) / _DAYS_OF_DOUBT) + 1e-12
-        for span in spans
-    ]
+    weights = [span.weight * math.exp(-_distance(span.first, when) / _DAYS_OF_DOUBT) + 1e-12 for span in spans]
     total = sum(weights)
     weighed = [span._replace(weight=weight / total) for span, weight in zip(spans, weights, strict=True)]
     return tuple(sorted(weighed, key=lambda span: -span.weight))
+
+
+def _distance(day: date, when: When) -> int:
+    return 0 if day == when.worked else abs((day - when.stamp).days)

@@ -1,7 +1,7 @@
 """A token as numbers: a ready-made word vector, and the hashed pieces whose vectors are learned."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from zlib import crc32
 
@@ -40,18 +40,15 @@ def vector_of(token: str) -> Floats:
     return np.asarray(np.zeros(vectors.shape[1]) if row is None else vectors[row] / VECTOR_SCALE, np.float32)
 
 
+@lru_cache(maxsize=30_000)
 def is_known(word: str) -> bool:
     return _row_of(word) is not None
 
 
-def context_of(signs: tuple[str, ...], earlier: Iterable[tuple[int, int]]) -> Floats:
-    """The header's signs, and the answers (question, column) of the notes above."""
-    context = np.zeros(CONTEXT_SIZE, np.float32)
-    for sign in signs:
-        context[SIGNS.index(sign)] = 1
-    for question, column in earlier:
-        context[len(SIGNS) + question * COLUMNS] = context[len(SIGNS) + question * COLUMNS + column] = 1
-    return context
+def context_of(signs: tuple[str, ...], earlier: Iterable[tuple[int, int]]) -> list[int]:
+    """The inputs that are on, for the header's signs and the answers (question, column) of the notes above."""
+    answers = {len(SIGNS) + question * COLUMNS + at for question, column in earlier for at in (0, column)}
+    return [*map(SIGNS.index, signs), *sorted(answers)]
 
 
 def _row_of(word: str) -> int | None:

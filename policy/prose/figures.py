@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 
 from policy.prose.vocabulary import CARDINALS, any_of
 from schemas.hours import Millis, to_millis
@@ -12,13 +13,15 @@ _WORD = any_of(CARDINALS)
 _SCALE = any_of(_SCALES)
 _FRACTION = r"(?: and (?:a|one)[ -](?:half|quarter))"
 
-_DIGITS = r"\d{1,3}(?:,\d{3}){1,2}(?!\d)(?:\.\d{1,4})?|[1-9]\d?\.\d\d0(?![\d:])|[1-9] \d{3}(?= ?h)|\d{1,9}(?:[.,]\d\d?(?!\d))?"
+_GROUPED = r"\d{1,3}(?:,\d{3}){1,2}(?!\d)(?:\.\d{1,4})?|[1-9]\d?\.\d\d0(?![\d:])|[1-9] \d{3}(?= ?h)"
+_DIGITS = rf"{_GROUPED}|\d{{1,9}}(?:[.,]\d\d?(?!\d))?"
 _WORDS = rf"(?:{_WORD}|a {_SCALE})\b(?:[ -]{_SCALE}\b(?:(?: and)? {_WORD}\b)?|(?<=ty)[ -]{_WORD}\b){{0,6}}"
 FIGURE = rf"(?:{_DIGITS})(?:k\b)?{_FRACTION}?|{_WORDS}(?: point {_WORD}\b|{_FRACTION})?"
 
 _THOUSANDS_MARK = re.compile(r"[,. ](?=\d{3}(?!\d))")
 
 
+@lru_cache(maxsize=4096)
 def hours_in(figure: str) -> Millis:
     """The value of text that fits FIGURE."""
     whole, *fraction = re.split(r" and (?:a|one)[ -](?=half|quarter)", figure)

@@ -6,7 +6,7 @@ from policy.layout import ParsedRecord
 from policy.prose.network import Network, shipped_network
 from policy.prose.setting import setting_of
 from policy.prose.statements import Statement, read_lines
-from policy.prose.weighing import Weighed, calibrated, chance_of, weigh
+from policy.prose.weighing import MOST_SURE, Weighed, calibrated, chance_of, weigh
 from schemas.determination import Candidate, Doubt, Reading
 from schemas.facts import Fact, Facts
 from schemas.patterns import ANOMALY_OF, Pattern, Reader, Topic
@@ -52,20 +52,25 @@ def _undecided(reading: Reading, chance: float, policy: Policy) -> Reading:
     if chance < policy.confidence.clean:
         reason = f"The reader is not sure of its reading, which is: {reading.reason}"
         return reading._replace(confidence=None, doubt=Doubt.READER, reason=reason)
-    return reading._replace(confidence=min(round(chance, 2), 0.99))
+    return reading._replace(confidence=min(round(chance, 2), MOST_SURE))
 
 
 def weigh_record(record: ParsedRecord, header: Facts, policy: Policy, network: Network) -> dict[Topic, Weighed]:
     undated = record.worked or record.recorded or policy.procedure.in_force_from
     statements: dict[Topic, list[Statement]] = {topic: [] for topic in Topic}
-    for statement in read_lines(record.prose, setting_of(record, policy), network, undated):
+    read = read_lines(record.prose, setting_of(record, policy), network, undated)
+    for statement in sorted(read, key=lambda statement: statement.stated):
         statements[statement.topic].append(statement)
     checked = checks_for(record.charge_number, policy)
 
     def weigh_topic(topic: Topic) -> Weighed:
+        known = header.by_topic.get(topic, [])
+
         def check(stated: list[Fact]) -> Finding:
-            facts = by_topic([*header.by_topic.get(topic, ()), *stated])
-            return run_check(topic, header._replace(by_topic=facts), policy) if topic in checked else None
+            if topic not in checked:
+                return None
+            facts = header._replace(by_topic={topic: known + stated}) if stated else header
+            return run_check(topic, facts, policy)
 
         return weigh(statements[topic], check)
 

@@ -11,6 +11,7 @@ from policy.prose.vocabulary import any_of
 EMPLOYEE, OTHER_EMPLOYEE, NUMBER, OTHER_NUMBER, DATE, WINDOW = "\ue000\ue001\ue002\ue003\ue004\ue005"
 
 _RESERVED = re.compile(f"[{EMPLOYEE}-{WINDOW}\u00ad\u200b-\u200f\u2060\ufeff]")
+_ANY_DIGIT = str.maketrans(dict.fromkeys("0123456789", r"\d"))
 _STANDARD_NUMBER = r"cn-\d+(?:-\d+)*|wa-\d+"
 
 
@@ -34,12 +35,11 @@ def employee_pattern(prefix: str) -> str:
     return re.escape(prefix) + r"\d{1,20}"
 
 
-@lru_cache(maxsize=4096)
 def form_of(name: str) -> str:
     """A pattern for the names of the same form. Bare digits would fit any figure, so they fit only themselves."""
     if name.replace(".", "", 1).isdigit() and len(name) < 7:
         return re.escape(name)
-    return re.sub(r"\d+", lambda digits: rf"\d{{{len(digits[0])}}}", re.escape(name))
+    return re.escape(name).translate(_ANY_DIGIT)
 
 
 @lru_cache(maxsize=256)

@@ -18,7 +18,7 @@ from schemas.patterns import Topic
 MAX_LINE_LENGTH = 2000
 MAX_LINES = 200
 
-_NEGLIGIBLE = 0.004
+_NEGLIGIBLE = 0.01
 _Value = TypeVar("_Value")
 
 
@@ -26,6 +26,7 @@ class Statement(NamedTuple):
     """One line's answer to one question. A fact's `confidence` is its probability."""
 
     topic: Topic
+    stated: date
     facts: tuple[Fact, ...]  # at most one of them is what the line says
     silence: float  # the probability that it says none
     in_audit_trail: bool = False
@@ -46,10 +47,13 @@ def read_lines(lines: Sequence[Prose], setting: Setting, network: Network, undat
             if not _is_foreign(line):
                 readable.append((prose, line))
                 continue
-        statements += [Statement(t, (Fact(UNREAD[t], prose.line, stated=stamp),), 0.0) for t in Topic]
+        statements += [Statement(t, stamp, (Fact(UNREAD[t], prose.line, stated=stamp),), 0.0) for t in Topic]
 
     readable.sort(key=lambda pair: (pair[0].in_audit_trail, pair[1].stamp))
-    return statements + (_audit_trail_first(list(_read(readable, setting, network))) if readable else [])
+    if readable:
+        with network.on_one_thread():
+            statements += _audit_trail_first(list(_read(readable, setting, network)))
+    return statements
 
 
 def _audit_trail_first(statements: list[Statement]) -> list[Statement]:
@@ -59,29 +63,36 @@ def _audit_trail_first(statements: list[Statement]) -> list[Statement]:
 
 
 def _read(lines: list[tuple[Prose, Line]], setting: Setting, network: Network) -> Iterator[Statement]:
-    """Each line is read knowing what the notes above it said, since a correction seldom repeats its topic."""
-    encoded = network.encode([line.tokens for _, line in lines])
+    """A note is read knowing what the notes above it said, since a correction seldom repeats its topic."""
     earlier: set[tuple[int, int]] = set()
-    answers, unwritten = network.answer(encoded.summaries, context_of(setting.signs, earlier))
+    summaries, roles = network.encode([line.tokens for _, line in lines])
+    by_themselves = network.answer(summaries, context_of(setting.signs, ()))
     for at, (prose, line) in enumerate(lines):
-        values = Values(line, encoded.roles[at], unwritten[:, at], setting.claimed)
-        known = len(earlier)
-        for question, silence in enumerate(answers[at, :, 0].tolist()):
+        answers = by_themselves[at]
+        # A note that says nothing by itself is not given a meaning by its neighbours.
+        if earlier and not prose.in_audit_trail and answers.shares[:, 0].min() < 1 - _NEGLIGIBLE:
+            [answers] = network.answer(summaries[at : at + 1], context_of(setting.signs, earlier))
+        values = Values(line, roles[at], answers.unwritten, setting.claimed)
+        for question, silence in enumerate(answers.shares[:, 0].tolist()):
             if silence < 1 - _NEGLIGIBLE:
-                shares = answers[at, question].tolist()
+                shares = answers.shares[question].tolist()
                 yield _statement(QUESTIONS[question], shares, prose, values)
-                if (column := shares.index(max(shares))) and not prose.in_audit_trail:
+                if column := shares.index(max(shares)):
                     earlier.add((question, column))
-        if len(earlier) > known:
-            answers, unwritten = network.answer(encoded.summaries, context_of(setting.signs, earlier))
 
 
 def _is_foreign(line: Line) -> bool:
     """Whether a line names this entry in words that are mostly not English."""
     if EMPLOYEE not in line.tokens and NUMBER not in line.tokens:
         return False
-    words = [token for token in line.tokens if token.isalpha() and len(token) > 3]
-    return len(words) >= 4 and sum(not is_known(word) for word in words) > 0.6 * len(words)
+    words = [token for token in line.tokens if len(token) > 3 and token.isalpha()]
+    strange = [word for word in words if not is_known(word) and _is_spelt_out(word)]
+    return len(strange) >= 4 and len(strange) > 0.6 * len(words)
+
+
+def _is_spelt_out(word: str) -> bool:
+    """Shorthand drops its vowels, and is no sign of another language."""
+    return not word.isascii() or sum(letter in "aeiouy" for letter in word) >= 2
 
 
 def _statement(answers: tuple[Answer, ...], shares: list[float], prose: Prose, values: Values) -> Statement:
@@ -92,7 +103,7 @@ def _statement(answers: tuple[Answer, ...], shares: list[float], prose: Prose, v
         for fact in _facts(answer, share, prose, values)
     ]
     facts.sort(key=lambda fact: -fact.confidence)
-    return Statement(TOPIC_OF_KIND[answers[0].kind], tuple(facts), shares[0], prose.in_audit_trail)
+    return Statement(TOPIC_OF_KIND[answers[0].kind], values.line.stamp, tuple(facts), shares[0], prose.in_audit_trail)
 
 
 def _facts(answer: Answer, share: float, prose: Prose, values: Values) -> Iterator[Fact]:
@@ -101,10 +112,18 @@ def _facts(answer: Answer, share: float, prose: Prose, values: Values) -> Iterat
         [(NO_END, 1.0)] if answer is REOPENED else _likely(values.dates(answer.until, last=True)),
         _likely(values.hours(answer.hours)),
     )
-    for (since, p_since), (until, p_until), (hours, p_hours) in options:
-        if (probability := share * p_since * p_until * p_hours) > _NEGLIGIBLE and _is_possible(answer, since, until):
-            signed = -hours if hours and answer is CEILING_CUT else hours
-            yield Fact(answer.kind, prose.line, since, until, signed, values.line.stamp, probability)
+    possible = {
+        (since, until, -hours if hours and answer is CEILING_CUT else hours): p_since * p_until * p_hours
+        for (since, p_since), (until, p_until), (hours, p_hours) in options
+        if _is_possible(answer, since, until)
+    }
+    # Values that cannot go together give way to the rest. If little is left, the line was not understood.
+    left = sum(possible.values())
+    scale, stamp = share / max(left, 0.5), values.line.stamp
+    for (since, until, hours), chance in possible.items():
+        yield Fact(answer.kind, prose.line, since, until, hours, stamp, chance * scale)
+    if left < 0.5:
+        yield Fact(UNREAD[TOPIC_OF_KIND[answer.kind]], prose.line, stated=stamp, confidence=share - left * scale)
 
 
 def _is_possible(answer: Answer, since: date | None, until: date | None) -> bool:

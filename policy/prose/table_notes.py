@@ -1,7 +1,8 @@
 """A row of the notes table is read once for each employee and charge number that it may be about."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
 from itertools import product
 
 from policy.layout import Prose
@@ -10,6 +11,7 @@ from policy.prose.names import employee_pattern, form_of
 from policy.prose.network import shipped_network
 from policy.prose.setting import Setting
 from policy.prose.statements import Statement, read_lines
+from policy.prose.weighing import MOST_SURE
 from schemas.facts import UNREAD, Fact, Kind, NoteFact
 from schemas.patterns import Topic
 from schemas.policy import Policy
@@ -20,6 +22,11 @@ _CODE = re.compile(r"(?<![\w.-])(?:[A-Z][A-Z._-]{0,20}\d[A-Z\d]*|\d+[.-]\d+(?=[.
 _STANDARD_NUMBER = re.compile(r"\b(?:CN|WA)-\d+(?:-\d+)*\b", re.I)
 _NOT_A_NUMBER = re.compile(r"(?:SUP|EX|TK)-\d+|[A-Z]{1,2}-?\d\d?")
 _MAX_READINGS = 60
+_MAX_NAMES = 200
+_ANY: Sequence[str | None] = (None,)
+
+# A note about one day, when that day is not understood, puts only the days around it in doubt.
+_LOOKS_BACK, _LOOKS_AHEAD = timedelta(days=21), timedelta(days=7)
 
 _OF_A_NUMBER = (Topic.CLOSURE, Topic.CEILING)
 _OF_A_DAY = (Kind.DAY_TOTAL, Kind.OVERLAP, Kind.NO_OVERLAP, Kind.DAY_EXCUSED)
@@ -28,18 +35,21 @@ _OF_A_DAY = (Kind.DAY_TOTAL, Kind.OVERLAP, Kind.NO_OVERLAP, Kind.DAY_EXCUSED)
 def facts_of_note(note: Note, policy: Policy) -> Iterator[NoteFact]:
     employees = _employees(note, policy)
     numbers = _numbers(note, employees, policy)
-    subjects = list(product(employees or [None], numbers or [None]))
+    subjects = list(product(employees or _ANY, numbers or _ANY))
     if len(subjects) > _MAX_READINGS:
-        for number, topic in product(numbers[:_MAX_READINGS], _OF_A_NUMBER):
-            yield NoteFact(_unread(topic, note), None, number)
-        for employee, number in product(employees[:_MAX_READINGS], numbers[:_MAX_READINGS]):
-            yield NoteFact(_unread(Topic.ROSTER, note), employee, number)
+        yield from _too_crowded(note, employees[:_MAX_NAMES], numbers[:_MAX_NAMES])
         return
     found: dict[NoteFact, NoteFact] = {}
     for employee, number in subjects:
         for stated in _read_for(note, employee, number, numbers, policy):
             found.setdefault(stated._replace(fact=stated.fact._replace(confidence=1.0)), stated)
     yield from found.values()
+
+
+def _too_crowded(note: Note, employees: list[str], numbers: list[str]) -> Iterator[NoteFact]:
+    for number in numbers:
+        yield from (NoteFact(_unread(topic, note), None, number) for topic in _OF_A_NUMBER)
+        yield from (NoteFact(_unread(Topic.ROSTER, note), employee, number) for employee in employees)
 
 
 def _employees(note: Note, policy: Policy) -> list[str]:
@@ -66,26 +76,29 @@ def _read_for(
     note: Note, employee: str | None, number: str | None, numbers: list[str], policy: Policy
 ) -> Iterator[NoteFact]:
     setting = Setting(policy, employee, (number,) if number else (), other_numbers=tuple(numbers))
-    prose = Prose(note.line, note.date, _with_its_subjects(note, employee, number), in_audit_trail=False)
+    prose = Prose(note.line, note.date, _part_about(note, employee, number), in_audit_trail=False)
     for statement in read_lines([prose], setting, shipped_network(), note.date):
         if fact := _settled(statement, note, policy):
             about_a_number = statement.topic in _OF_A_NUMBER
             yield NoteFact(fact, None if about_a_number else employee, number)
 
 
-def _with_its_subjects(note: Note, employee: str | None, number: str | None) -> str:
-    """What a note leaves unnamed is about its columns, so for anybody else it opens with their names."""
-    columns = [(note.employee, employee), (note.charge_number, number)]
-    unnamed = [column for column, asked in columns if column and column != asked and column not in note.text]
-    return f"{' '.join(unnamed)}: {note.text}" if unnamed else note.text
+def _part_about(note: Note, employee: str | None, number: str | None) -> str:
+    """The sentences before somebody else is named are about the note's own columns."""
+    sentences = re.split(r"(?<=[.;]) (?=[A-Z])", note.text)
+    for column, asked in ((note.employee, employee), (note.charge_number, number)):
+        if column and asked and column != asked:
+            first = next((at for at, text in enumerate(sentences) if asked.casefold() in text.casefold()), 0)
+            sentences = sentences[first:]
+    return " ".join(sentences)
 
 
 def _settled(statement: Statement, note: Note, policy: Policy) -> Fact | None:
     """A stored fact is never weighed again, so one that is in doubt is stored as unread."""
-    if statement.silence >= 0.5:
+    if statement.silence >= max(policy.confidence.clean, 0.5):
         return None
     best = statement.facts[0] if statement.facts else None
-    if best is None or best.confidence < max(policy.confidence.flag, policy.confidence.clean):
+    if best is None or min(best.confidence, MOST_SURE) < max(policy.confidence.flag, policy.confidence.clean):
         return _unread(statement.topic, note)
     if best.kind is Kind.CAPTURED and best.until is None:
         best = best._replace(until=best.since)
@@ -95,4 +108,6 @@ def _settled(statement: Statement, note: Note, policy: Policy) -> Fact | None:
 
 
 def _unread(topic: Topic, note: Note) -> Fact:
+    if topic in (Topic.HOURS, Topic.LATENESS):
+        return Fact(UNREAD[topic], note.line, note.date - _LOOKS_BACK, note.date + _LOOKS_AHEAD, stated=note.date)
     return Fact(UNREAD[topic], note.line, stated=note.date)

@@ -10,7 +10,7 @@ from policy.prose import names
 from policy.prose.dates import Mention, Span, When, find_dates, spell_out_ranges
 from policy.prose.figures import FIGURE, hours_in
 from policy.prose.setting import Setting
-from policy.prose.vocabulary import PLAIN_WORDS, any_of
+from policy.prose.vocabulary import MONTHS, NAMING_WORDS, PLAIN_WORDS, any_of
 from policy.prose.windows import Window, overlap, take_windows
 from schemas.hours import HOUR, Millis
 
@@ -19,23 +19,22 @@ EMPLOYEE, OTHER_EMPLOYEE, NUMBER, OTHER_NUMBER = "<employee>", "<other-employee>
 # A mark that compares a value with the header begins with this.
 HEADER_MARK = "="
 
-_NAMES = {
-    names.EMPLOYEE: EMPLOYEE,
-    names.OTHER_EMPLOYEE: OTHER_EMPLOYEE,
-    names.NUMBER: NUMBER,
-    names.OTHER_NUMBER: OTHER_NUMBER,
-    names.WINDOW: "<window>",
+_REPLACED = PLAIN_WORDS | {
+    names.EMPLOYEE: [EMPLOYEE],
+    names.OTHER_EMPLOYEE: [OTHER_EMPLOYEE],
+    names.NUMBER: [NUMBER],
+    names.OTHER_NUMBER: [OTHER_NUMBER],
+    names.WINDOW: ["<window>"],
 }
 _MAX_PARTS = 8
 _SIZES = [size * HOUR for size in (3, 12, 16, 24, 99, 999)]
-_CODE = re.compile(
-    r"(?<![a-z\d])(?!(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))[a-z]{1,5}-\d+(?![\d/.]?\d|[a-z])"
-)
+_CODE = re.compile(rf"\b(?=[a-z]{{1,5}}-\d)(?!{any_of(MONTHS)}-)[a-z]+-\d+(?![/.]?\d|[a-z])")
+_NUMBERED = re.compile(rf"\b({any_of(NAMING_WORDS)}) \d+(?![\d/:-]|[.,]\d| ?h)")
 _TOKEN = re.compile(
-    r"(?P<clock>\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\b)?|\d\d?(?:\.\d\d)? ?[ap]\.?m\b|0\d{3}(?!\d))"
-    rf"|(?P<figure>{FIGURE})"
+    r"(?=\S)(?:(?P<clock>\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\b)?|\d\d?(?:\.\d\d)? ?[ap]\.?m\b|0\d{3}(?!\d))"
+    rf"|[a-z]+\d[a-z]+\b|(?P<figure>{FIGURE})"
     rf"|{any_of(short for short in PLAIN_WORDS if not short.isalpha())}(?![a-z])"
-    r"|[^\W\d_]+|'s\b|->|[^\s_'*]"
+    r"|[^\W\d_]+|'s\b|->|[^\s_'*])"
 )
 
 
@@ -54,22 +53,24 @@ def tokenise(text: str, stamp: date, setting: Setting, *, in_audit_trail: bool =
     mentions = find_dates(text, When(stamp, setting.worked, setting.policy.calendar))
     for mention in reversed(mentions):
         text = f"{text[: mention.start]} {names.DATE} {text[mention.end :]}"
-    text, windows = take_windows(text, names.WINDOW)
+    text, windows = take_windows(_NUMBERED.sub(r"\1 #", text), names.WINDOW)
     line = Line([_opening(in_audit_trail, windows)], {}, {}, windows, stamp)
     upcoming = iter(mentions)
     for match in _TOKEN.finditer(text):
-        word = match[0]
-        if match.lastgroup == "figure":
+        word, kind = match[0], match.lastgroup
+        if kind == "figure":
             line.figures[len(line.tokens)] = hours_in(word)
             line.tokens.append("<figure> one" if word == "one" else "<figure>")
+        elif kind == "clock":
+            line.tokens.append("<clock>")
         elif word == names.DATE:
             mention = next(upcoming)
             line.dates[len(line.tokens)] = mention.meanings
             line.tokens.append(_date_token(mention, mentions, stamp, setting))
-        elif match.lastgroup == "clock":
-            line.tokens.append("<clock>")
+        elif word in _REPLACED:
+            line.tokens.extend(_REPLACED[word])
         else:
-            line.tokens.extend(PLAIN_WORDS.get(word) or [_NAMES.get(word, word)])
+            line.tokens.append(word)
     values = list(line.figures.values())
     for position, value in line.figures.items():
         line.tokens[position] += _figure_marks(value, values, setting)

@@ -1,13 +1,12 @@
 """The values that a role may have in one line, each with its probability."""
 
+import math
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
-import numpy as np
-
 from policy.prose.features import Floats
-from policy.prose.network import mean_softmax
 from policy.prose.questions import PAST_ROLES, Role
 from policy.prose.tokens import Line
 from schemas.hours import HOUR, Millis
@@ -17,21 +16,20 @@ _FUTURE_ODDS = 0.01  # that a role which looks back names a day still to come
 
 class Values(NamedTuple):
     line: Line
-    roles: Floats  # network, token, role: scores
-    unwritten: Floats  # network, Unwritten, role: scores
+    roles: Floats  # scores by token and role
+    unwritten: Floats  # scores by role and Unwritten
     claimed: Millis | None
 
     def dates(self, role: Role | None, *, last: bool = False) -> dict[date | None, float]:
         """A month or a period stands for its first day, or its `last`."""
         if role is None:
             return {None: 1.0}
-        nothing, implied, *pointed = self._shares(role, list(self.line.dates))
-        days: dict[date | None, float] = defaultdict(float, {None: nothing, self.line.stamp: implied})
+        stamp = self.line.stamp
+        nothing, implied, *pointed = self._shares(role, self.line.dates)
+        days: dict[date | None, float] = defaultdict(float, {None: nothing, stamp: implied})
         for share, meanings in zip(pointed, self.line.dates.values(), strict=True):
-            weights = [
-                span.weight * (_FUTURE_ODDS if role in PAST_ROLES and span.first > self.line.stamp else 1)
-                for span in meanings
-            ]
+            future_odds = _FUTURE_ODDS if role in PAST_ROLES else 1
+            weights = [span.weight * (future_odds if span.first > stamp else 1) for span in meanings]
             for span, weight in zip(meanings, weights, strict=True):
                 days[span.last if last else span.first] += share * weight / sum(weights)
         return days
@@ -39,25 +37,26 @@ class Values(NamedTuple):
     def hours(self, role: Role | None) -> dict[Millis | None, float]:
         if role is None:
             return {None: 1.0}
-        nothing, implied, *pointed = self._shares(role, list(self.line.figures))
+        nothing, implied, *pointed = self._shares(role, self.line.figures)
         hours: dict[Millis | None, float] = defaultdict(float, {None: nothing})
         for share, figure in zip(pointed, self.line.figures.values(), strict=True):
             hours[figure] += share
-        for total, share in (self._sums() if role is Role.DAY_TOTAL and implied > 0.001 else {None: 1.0}).items():
+        for total, share in (self._sums() if role is Role.DAY_TOTAL else {None: 1.0}).items():
             hours[total] += implied * share
         return hours
 
-    def _shares(self, role: Role, positions: list[int]) -> list[float]:
-        scores = np.concatenate([self.unwritten[:, :, role], self.roles[:, positions, role]], axis=1)
-        shares: list[float] = mean_softmax(scores).tolist()
-        return shares
+    def _shares(self, role: Role, positions: Iterable[int]) -> list[float]:
+        scores = [*self.unwritten[role].tolist(), *(self.roles.item(at, role) for at in positions)]
+        best = max(scores)
+        odds = [math.exp(score - best) for score in scores]
+        total = sum(odds)
+        return [odd / total for odd in odds]
 
     def _sums(self) -> dict[Millis | None, float]:
         """The day's total from its parts. A lone part is what was worked beside this entry."""
-        scores = self.roles[:, list(self.line.figures), Role.PART_OF_DAY]
-        chances = (np.tanh(scores / 2).mean(axis=0) / 2 + 0.5).tolist()
         choices: list[tuple[float, tuple[Millis, ...]]] = [(1.0, ())]
-        for chance, figure in zip(chances, self.line.figures.values(), strict=True):
+        for at, figure in self.line.figures.items():
+            chance = (math.tanh(self.roles.item(at, Role.PART_OF_DAY) / 2) + 1) / 2
             taken = [(share * chance, (*parts, figure)) for share, parts in choices]
             left = [(share * (1 - chance), parts) for share, parts in choices]
             choices = sorted(taken + left, reverse=True)[:6]

@@ -15,6 +15,7 @@ def _numbered(groups: Iterable[str], start: int, step: int = 1) -> dict[str, int
 PLAIN_WORDS: dict[str, list[str]] = {
     short: plain.split() for plain, shorts in _DATA["abbreviations"].items() for short in shorts.split()
 }
+NAMING_WORDS: list[str] = _DATA["numbers"]["naming"].split()
 MONTHS = _numbered(_DATA["calendar"]["months"], 1)
 WEEKDAYS = _numbered(_DATA["calendar"]["weekdays"], 0)
 RELATIVE_DAYS: dict[str, int] = _DATA["calendar"]["relative"]
@@ -27,11 +28,16 @@ ORDINALS |= {
     for unit, day in ORDINALS.items()
     if day < 10 and CARDINALS[tens] + day <= 31
 }
-_SENSES = {sense: re.compile(words.replace("*", ".*").replace(" ", "|")) for sense, words in _DATA["senses"].items()}
+_SENSES: dict[str, list[str]] = {}
+for _sense, _words in _DATA["senses"].items():
+    for _word in _words.split():
+        _SENSES.setdefault(_word, []).append(_sense)
+_LONGEST_STEM = max(map(len, _SENSES))
 
 
 def senses_of(word: str) -> list[str]:
-    return [sense for sense, words in _SENSES.items() if words.fullmatch(word)]
+    stems = (f"{word[:length]}*" for length in range(3, min(len(word), _LONGEST_STEM) + 1))
+    return [sense for form in (word, *stems) if form in _SENSES for sense in _SENSES[form]]
 
 
 def any_of(words: Iterable[str]) -> str:

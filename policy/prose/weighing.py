@@ -9,7 +9,9 @@ from policy.prose.statements import Statement
 from schemas.facts import Fact
 from schemas.patterns import TOPIC_OF, Pattern, Topic
 
-_MAX_READINGS = 48
+MOST_SURE = 0.99  # the left-out styles are too few to show more
+
+_MAX_READINGS = 32
 _NEGLIGIBLE = 0.001
 
 
@@ -23,6 +25,9 @@ class Weighed(NamedTuple):
 
 
 def weigh(statements: Sequence[Statement], check: Callable[[list[Fact]], Finding]) -> Weighed:
+    if not statements:
+        finding = check([])
+        return Weighed(finding, [], float(_outcome(finding) == "anomaly"), float(_outcome(finding) == "clean"))
     chances = {"anomaly": 0.0, "clean": 0.0, "undecided": 0.0}
     likeliest: dict[str, tuple[Finding, list[Fact]]] = {}
     for chance, facts in _readings(statements):
@@ -51,7 +56,7 @@ def log_odds(chance: float) -> float:
 
 def calibrated(chance: float, slope: float, shift: float) -> float:
     """How often answers given this chance were right, on styles that training left out."""
-    return 1 / (1 + math.exp(-(slope * log_odds(chance) + shift)))
+    return min(1 / (1 + math.exp(-(slope * log_odds(chance) + shift))), MOST_SURE)
 
 
 def _outcome(finding: Finding) -> str:

@@ -11,7 +11,8 @@ _HOURS = {word: hour for word, hour in CARDINALS.items() if 1 <= hour <= 12}
 _HOURS |= {"noon": 12, "midday": 12, "midnight": 24}
 _CLOCK = rf"(\d\d(?=\d\d)|\d\d?|{any_of(_HOURS)})(?:[:.h]?([0-5]\d))? ?([ap](?=\.?m\b|\b))?(?:\.?m\b\.?)?"
 _WINDOW = re.compile(
-    rf"(?<![\w.,:]){_CLOCK}(?: ?hrs| o'clock|[lz])? ?(?:-|~|to|till?|until|thru|through) ?{_CLOCK}(?![a-gi-km-y\d]|[.,]\d)"
+    rf"(?<![\w.,:]){_CLOCK}(?: ?hrs| o'clock|[lz])? ?(?:-|~|to|till?|until|thru|through) ?{_CLOCK}"
+    r"(?![a-gi-km-y\d]|[.,]\d)"
 )
 _CLEARLY_A_CLOCK = re.compile(r":|\b0\d|[ap]\.?m\b|noon|mid")
 _MAX_WINDOWS = 8
