@@ -1,17 +1,19 @@
 """Judges a packed entry again from its stored facts, and says where that differs from its stored answer."""
 
+from collections.abc import Sequence
+from functools import partial
+
 from monitoring.pack.contents import PackedEntry
 from policy.citation import fold
 from policy.decision import checks_for, decide, run_checks
-from policy.exception_code import read_exception_code
+from policy.determining import determine, reading_of, record_of
 from policy.layout import MalformedRecord, parse_record
 from policy.recheck import recheck
 from policy.records import header_of, subject_of
 from policy.review import Review
 from policy.rows.books import Books
-from policy.rows.rendering import render_row
 from policy.rows.review import review_row
-from schemas.determination import Determination, Doubt, Reading, Revision
+from schemas.determination import Determination, Doubt, Opinion, Reading, Revision
 from schemas.entries import Entry, Record, Row
 from schemas.facts import Fact, Facts
 from schemas.patterns import Pattern, Reader
@@ -20,7 +22,7 @@ from schemas.policy import Policy
 # Wording and confidence are not among these, so that a later version can still verify a pack.
 _COMPARED = (
     *("entry_id", "charge_number", "employee_ref", "date_worked", "hours", "reversed", "counted"),
-    *("pattern", "surface_pattern", "severity", "review_queue", "evidence_quote"),
+    *("pattern", "surface_pattern", "severity", "review_queue", "evidence_quote", "reader"),
 )
 
 
@@ -35,14 +37,8 @@ def replay(packed: PackedEntry, revision: Revision, books: Books, policy: Policy
     if entry is None:
         raise Mismatch(f"lacks version {revision.version}, which its answer is about")
     review = _review_of_row(entry, packed, books, policy) if isinstance(entry, Row) else _review(entry, packed, policy)
-    if follows_from_facts(revision):
-        replayed = recheck(review.reading, review.subject, entry.text if isinstance(entry, Record) else None, policy)
-    else:
-        by_code = answer.reader is Reader.EXCEPTION
-        reading = read_exception_code(review.subject, policy) if by_code else _stored_reading(answer, packed)
-        replayed = recheck(reading, review.subject, _text(entry, review, policy), policy)
-    if review.reversed:
-        replayed = replayed._replace(reversed=True, counted=False)
+    second_reader = None if follows_from_facts(revision) else partial(_reading_behind, answer)
+    replayed = determine(entry, packed.opinions, review, policy, answer.reader, second_reader)
     if fields := [field for field in _COMPARED if getattr(replayed, field) != getattr(answer, field)]:
         raise Mismatch(f"has a stored {', '.join(fields)} that the replay does not give")
 
@@ -79,12 +75,15 @@ def _listed(facts: Facts) -> set[Fact]:
     return {fact for of_topic in facts.by_topic.values() for fact in of_topic}
 
 
-def _stored_reading(answer: Determination, packed: PackedEntry) -> Reading:
-    given = {(opinion.reader, opinion.pattern) for opinion in packed.opinions}
-    if answer.pattern is not Pattern.NEEDS_REVIEW and (answer.reader, answer.pattern) not in given:
-        raise Mismatch(f"has an answer from the {answer.reader} reader, and no such reading")
-    return Reading(answer.reader, answer.pattern, answer.evidence_quote)
-
-
-def _text(entry: Entry, review: Review, policy: Policy) -> str:
-    return entry.text if isinstance(entry, Record) else render_row(entry, review, policy)
+def _reading_behind(
+    answer: Determination, entry: Entry, opinions: Sequence[Opinion], review: Review, policy: Policy
+) -> Reading:
+    """No model is asked and no prose is read again, so an abstention is taken as it was stored."""
+    if answer.pattern is Pattern.NEEDS_REVIEW:
+        return Reading(answer.reader, answer.pattern)
+    for opinion in reversed(opinions):
+        reading = reading_of(opinion, review)
+        made = recheck(reading, review.subject, record_of(entry, review, policy), policy)
+        if (made.reader, made.pattern, made.evidence_quote) == (answer.reader, answer.pattern, answer.evidence_quote):
+            return reading
+    raise Mismatch(f"has an answer from the {answer.reader} reader, and no such reading")

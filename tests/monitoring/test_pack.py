@@ -5,22 +5,28 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+from pydantic import TypeAdapter
 
 from chargewatch.cli.feeding import Feed
 from evals.generate.records import generate_records
 from ledger import answers, dossiers, opinions
 from ledger import basis as bases
 from ledger.connection import connect
+from monitoring.pack.contents import PackedEntry
 from monitoring.pack.packing import write_pack
+from monitoring.pack.replay import Mismatch, replay
 from monitoring.pack.verifying import verify_pack
+from policy.determining import evidence_digest, record_of
+from policy.rows.books import Books
 from producers.options import ReadOptions
 from producers.submission import Producer
 from schemas.determination import Opinion
 from schemas.errors import ChargewatchError, InputRefused, NotFound
 from schemas.patterns import Pattern, Reader
-from tests.monitoring.answers import CLOSED_AT
+from schemas.tables import Reference
+from tests.monitoring.answers import CLOSED_AT, POLICY
 from worker.draining import settle
-from worker.judging import evidence_digest, record_of, review_of
+from worker.judging import review_of
 from worker.reporting import report_period, settle_shard
 
 PERIOD = "2026-P02"
@@ -183,7 +189,7 @@ def test_analysts_answer_is_rechecked_against_their_stored_reading(real_ledger, 
     close(real_ledger)
     basis = bases.current(real_ledger)
     (dossier,) = dossiers.read(real_ledger, basis, ["LATE"])
-    evidence = evidence_digest(record_of(dossier, *review_of(dossier, basis)))
+    evidence = evidence_digest(record_of(dossier.version.entry, *review_of(dossier, basis)))
     opinions.add(real_ledger, "LATE", Opinion(Reader.ANALYST, evidence, Pattern.NO_ANOMALY, None, "ana", CLOSED_AT))
     close(real_ledger)
     pack(real_ledger, tmp_path / "a.zip")
@@ -208,3 +214,16 @@ def test_commands_pack_a_period_and_verify_it_without_redis(service, real_ledger
     assert "Replayed from their facts: 5" in service("verify", path, "--expect", digest.upper()).stdout
     assert "NOT VERIFIED" in service("verify", path, "--expect", "0" * 64, status=1).stdout
     assert "is not a digest" in service("verify", path, "--expect", "", status=2).stderr
+
+
+def test_models_flag_on_a_record_is_rechecked_against_its_stored_reading(members):
+    entries = map(TypeAdapter(PackedEntry).validate_json, members["entries.jsonl"].splitlines())
+    packed = next(e for e in entries if e.around is None and e.revisions[-1].revision.answer.flagged)
+    revision = packed.revisions[-1].revision
+    answer = revision.answer._replace(reader=Reader.MODEL)
+    opinion = Opinion(Reader.MODEL, "a question", answer.pattern, answer.evidence_quote.upper(), "a model", CLOSED_AT)
+    judged = (revision._replace(answer=answer), Books(Reference()), POLICY)
+
+    replay(packed._replace(opinions=[opinion]), *judged)
+    with pytest.raises(Mismatch, match="no such reading"):
+        replay(packed._replace(opinions=[opinion._replace(quote="a line that the record lacks")]), *judged)
