@@ -106,6 +106,16 @@ def change_reader(ledger: Ledger, reader: Reader) -> None:
         return bases.switch(ledger, basis, writes, walks=walks, announce=[ReaderChanged(reader=reader)])
 
     _until_it_holds(ledger, change)
+    if reader is not Reader.CASCADE:
+        _forget_models_notes(ledger)
+
+
+def _forget_models_notes(ledger: Ledger) -> None:
+    basis = bases.current(ledger)
+    reference = basis.books.reference
+    by_model = {digest for digest, reading in reference.note_readings.items() if reading.reader is Reader.MODEL}
+    if notes := [note for note in reference.notes or () if note.digest in by_model]:
+        restate_notes(ledger, {note.digest: read_note(note, basis.policy) for note in notes})
 
 
 def _until_it_holds(ledger: Ledger, change: Callable[[Basis], bool]) -> None:

@@ -16,7 +16,7 @@ from schemas.patterns import Pattern
 class Judged(NamedTuple):
     dossier: Dossier
     revision: Revision | None  # none where neither the answer nor the entry changed
-    held: bool = False  # its answer waits for a model's
+    held_in: str | None = None  # its period, while its answer waits for a model's
 
 
 def read_stamps(ledger: Ledger, packets: Sequence[Packet]) -> dict[str, str]:
@@ -76,8 +76,8 @@ def _event(revision: Revision, latency_ms: int) -> BaseEvent:
 def _change(judged: Judged, event: BaseEvent | None, basis: Basis) -> dict[str, Any]:
     revision, previous = judged.revision, judged.dossier.previous
     change: dict[str, Any] = {"removed": True} if judged.dossier.version.removed else {}
-    if judged.held:
-        return {"held": True}
+    if judged.held_in:
+        return {"held": judged.held_in}
     if revision is None or event is None:
         return change
     answer = revision.answer

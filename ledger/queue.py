@@ -83,7 +83,7 @@ def state_of(ledger: Ledger, entry_id: str) -> str | None:
     """The word pending, or "dead: " and the reason; `None` for an entry that waits for nothing."""
     if reason := ledger.redis.hget(keys.DEAD, entry_id):
         return f"dead: {reason}"
-    return "pending" if ledger.redis.hexists(keys.PENDING, entry_id) else None
+    return "pending" if any(ledger.redis.hexists(key, entry_id) for key in (keys.PENDING, keys.HELD)) else None
 
 
 def dead_letters(ledger: Ledger) -> dict[str, str]:

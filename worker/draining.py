@@ -14,7 +14,9 @@ from ledger.basis import Basis
 from ledger.committing import Judged
 from ledger.connection import Ledger
 from ledger.queue import Packet
+from policy.model.choosing import ASKS_A_MODEL
 from worker.judging import judge
+from worker.model.consulting import Consultation
 
 _SETTLE_ROUNDS = 4
 
@@ -58,8 +60,10 @@ def _work(ledger: Ledger, packets: Sequence[Packet]) -> bool:
 def _judge_all(ledger: Ledger, basis: Basis, entry_ids: list[str]) -> list[Judged]:
     """A batch that raises is halved until the entry at fault is alone."""
     try:
-        now = datetime.now(UTC)
-        return [Judged(dossier, judge(dossier, basis, now)) for dossier in dossiers.read(ledger, basis, entry_ids)]
+        now, batch = datetime.now(UTC), dossiers.read(ledger, basis, entry_ids)
+        if basis.reader in ASKS_A_MODEL:
+            return Consultation(ledger, basis).judge_all(batch, now)
+        return [Judged(dossier, judge(dossier, basis, now)) for dossier in batch]
     except redis.RedisError:
         raise
     except Exception as error:

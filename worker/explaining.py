@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ledger import answers, dossiers, intake, queue, receipts
 from ledger import basis as bases
 from ledger.connection import Ledger
+from policy.determining import evidence_digest, record_of
 from policy.review import Review
 from policy.rows.rendering import render_row
 from schemas.determination import Opinion, Revision
@@ -12,7 +13,7 @@ from schemas.entries import Row
 from schemas.errors import NotFound
 from schemas.policy import Policy
 from schemas.receipts import Receipt, Version
-from worker.judging import evidence_digest, record_of, review_of
+from worker.judging import review_of
 
 
 class Explanation(NamedTuple):
@@ -51,7 +52,7 @@ def explain(ledger: Ledger, entry_id: str) -> Explanation:
     if version.removed or explanation.state.startswith("dead"):
         return explanation
     review, policy = review_of(dossier, basis)
-    record = record_of(dossier, review, policy)
+    record = record_of(version.entry, review, policy)
     evidence = evidence_digest(record)
     if isinstance(version.entry, Row):
         record = render_row(version.entry, review, policy, dossiers.hours_to_date(ledger, basis, version.entry))

@@ -1,25 +1,21 @@
 """One entry's dossier into its next revision."""
 
 from datetime import datetime
-from hashlib import sha256
 
 from ledger.basis import Basis
 from ledger.dossiers import Dossier
 from policy.checks.findings import Clean
-from policy.exception_code import read_exception_code
-from policy.layout import without_remarks
-from policy.recheck import recheck
+from policy.determining import SecondReader, determine
 from policy.records import review_record
 from policy.review import Review
-from policy.rows.rendering import render_row
 from policy.rows.review import review_row
-from schemas.determination import Determination, Opinion, Reading, Revision, Withdrawal
+from schemas.determination import Determination, Revision, Withdrawal
 from schemas.entries import Row
 from schemas.patterns import TOPIC_OF, Reader
 from schemas.policy import Policy
 
 
-def judge(dossier: Dossier, basis: Basis, now: datetime) -> Revision | None:
+def judge(dossier: Dossier, basis: Basis, now: datetime, second_reader: SecondReader | None = None) -> Revision | None:
     """`None` where neither the answer nor the entry has changed."""
     version, previous = dossier.version, dossier.previous
     if version.removed:
@@ -27,7 +23,7 @@ def judge(dossier: Dossier, basis: Basis, now: datetime) -> Revision | None:
             return None
         return previous._replace(number=previous.number + 1, at=now, removed=True, withdrawal=None)
     review, policy = review_of(dossier, basis)
-    answer = determine(dossier, review, policy, basis.reader)
+    answer = determine(version.entry, dossier.opinions, review, policy, basis.reader, second_reader)
     from_row = isinstance(version.entry, Row)
     if previous is None:
         return Revision(answer, 1, now, version.number, from_row=from_row)
@@ -47,34 +43,6 @@ def review_of(dossier: Dossier, basis: Basis) -> tuple[Review, Policy]:
     review = review_record(entry.text, basis.policy)
     policy = basis.policy_for(review.subject.period)
     return (review if policy.version == basis.policy.version else review_record(entry.text, policy)), policy
-
-
-def record_of(dossier: Dossier, review: Review, policy: Policy) -> str:
-    entry = dossier.version.entry
-    return render_row(entry, review, policy) if isinstance(entry, Row) else entry.text
-
-
-def evidence_digest(record: str) -> str:
-    return sha256(without_remarks(record).encode()).hexdigest()[:20]
-
-
-def determine(dossier: Dossier, review: Review, policy: Policy, reader: Reader) -> Determination:
-    entry = dossier.version.entry
-    reading, record = review.reading, None if isinstance(entry, Row) else entry.text
-    if review.reversed:
-        return recheck(reading, review.subject, record, policy)._replace(reversed=True, counted=False)
-    if reader is Reader.EXCEPTION:
-        reading = read_exception_code(review.subject, policy)
-    if dossier.opinions:
-        text = record_of(dossier, review, policy)
-        if opinion := _standing(dossier.opinions, evidence_digest(text), Reader.ANALYST):
-            reading = Reading(opinion.reader, opinion.pattern, opinion.quote, not_checked=review.reading.not_checked)
-            record = text
-    return recheck(reading, review.subject, record, policy)
-
-
-def _standing(opinions: list[Opinion], evidence: str, reader: Reader) -> Opinion | None:
-    return next((each for each in reversed(opinions) if (each.evidence, each.reader) == (evidence, reader)), None)
 
 
 def _withdrawal(

@@ -5,12 +5,17 @@ from itertools import chain
 from pathlib import Path
 
 from chargewatch import outputs
+from chargewatch.cli.ai_status import describe_calls
 from chargewatch.cli.common import say, tell
 from chargewatch.cli.display import progress, show_report
 from chargewatch.cli.feeding import Feed
 from chargewatch.runtime.private import Runtime
-from ledger import answers, queue
+from ledger import answers, basis, queue
+from policy.model.choosing import ASKS_A_MODEL
 from worker.closing import close_period
+from worker.reporting import settle_shard
+
+_RECLAIM_SECONDS = 30
 
 
 def run_job(runtime: Runtime, feed: Feed, paths: Sequence[Path], reference: Path | None, out: Path) -> bool:
@@ -20,6 +25,9 @@ def run_job(runtime: Runtime, feed: Feed, paths: Sequence[Path], reference: Path
     feed.show(f"see {out / 'rejected.jsonl'}", with_ids=False)
     with progress("Judging") as show:
         runtime.settle(lambda now: show(now.accepted - now.pending, now.accepted))
+    if basis.current(ledger).reader in ASKS_A_MODEL:
+        _wait_for_flat_lines(runtime)
+        tell(describe_calls(ledger))
 
     periods = answers.periods(ledger)
     with progress("Closing periods") as show:
@@ -40,3 +48,10 @@ def run_job(runtime: Runtime, feed: Feed, paths: Sequence[Path], reference: Path
     for entry_id, reason in dead.items():
         tell(f"Entry {entry_id} has no answer: {reason}.")
     return not (feed.rejected_some or dead)
+
+
+def _wait_for_flat_lines(runtime: Runtime) -> None:
+    """A close brings flat lines to light and waits for no model, so a run has them read first."""
+    for period in answers.periods(runtime.ledger):
+        settle_shard(runtime.ledger, period, shard=0, shards=1, reclaim_seconds=_RECLAIM_SECONDS)
+    runtime.settle()

@@ -1,5 +1,6 @@
 """The commands, grouped for --help, and the one place where an error becomes a message and an exit status."""
 
+import gc
 import os
 import signal
 import sys
@@ -113,6 +114,8 @@ def _options(
 def main() -> None:
     # Each process works on one core; a BLAS thread pool would only fight the other workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A batch makes thousands of short-lived tuples and no cycles; the default would collect all the while.
+    gc.set_threshold(50_000, 20, 20)
     # So that private processes and temporary files are cleaned up on these, as on Ctrl-C.
     for stop in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) is not signal.SIG_IGN:

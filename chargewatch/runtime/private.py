@@ -13,6 +13,7 @@ from celery import Celery
 from celery.bootsteps import TERMINATE
 
 from chargewatch.runtime.children import own_command, running
+from chargewatch.runtime.model_calls import model_calls, model_calls_in_process
 from chargewatch.runtime.redis_server import find_server, redis_in, socket_in
 from ledger import status
 from ledger.connection import Ledger, connect
@@ -21,6 +22,7 @@ from schemas.errors import ChargewatchError
 from schemas.settings import Settings
 from worker.app import create_app
 from worker.lookout import wake_workers
+from worker.model.endpoint import Endpoint
 
 _MAX_SLOTS = 8
 _POLL_SECONDS = 0.03
@@ -49,13 +51,13 @@ class Runtime:
 
 
 @contextmanager
-def private_runtime(settings: Settings) -> Iterator[Runtime]:
-    with _on_redis(settings) if find_server() else in_process(settings) as runtime:
+def private_runtime(settings: Settings, endpoint: Endpoint | None = None) -> Iterator[Runtime]:
+    with (_on_redis if find_server() else in_process)(settings, endpoint) as runtime:
         yield runtime
 
 
 @contextmanager
-def _on_redis(settings: Settings) -> Iterator[Runtime]:
+def _on_redis(settings: Settings, endpoint: Endpoint | None) -> Iterator[Runtime]:
     slots = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, _MAX_SLOTS)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="chargewatch-")))
@@ -67,11 +69,12 @@ def _on_redis(settings: Settings) -> Iterator[Runtime]:
         ledger = connect(url)
         app = create_app(ledger, settings, url)
         stack.callback(app.close)
+        stack.enter_context(model_calls(ledger, endpoint, url, log))
         yield Runtime(ledger, app, slots, lambda: worker.poll() is None)
 
 
 @contextmanager
-def in_process(settings: Settings) -> Iterator[Runtime]:
+def in_process(settings: Settings, endpoint: Endpoint | None = None) -> Iterator[Runtime]:
     """fakeredis, and a real Celery worker in a thread."""
     import fakeredis  # slow to import, and needed only here
 
@@ -88,7 +91,8 @@ def in_process(settings: Settings) -> Iterator[Runtime]:
     thread = threading.Thread(target=work, daemon=True)
     thread.start()
     try:
-        yield Runtime(ledger, app, 1, thread.is_alive)
+        with model_calls_in_process(ledger, endpoint):
+            yield Runtime(ledger, app, 1, thread.is_alive)
     finally:
         worker.consumer.blueprint.state = worker.blueprint.state = TERMINATE
         app.control.purge()

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 import structlog
 
 from chargewatch.runtime import children
+from chargewatch.runtime.model_calls import endpoint_for
 from chargewatch.runtime.redis_server import redis_in, service_url
 from ledger import basis
 from ledger.connection import connect
@@ -34,7 +35,9 @@ def run_service(
         if not settings.redis_url:
             settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
             redis = stack.enter_context(redis_in(settings.data_dir, durable=True))
-        basis.join(connect(url), policy=policy, reader=reader, key=fingerprint(key))
+        ledger = connect(url)
+        endpoint_for(settings, reader or basis.current(ledger).reader, ledger)  # or its worker would never start
+        basis.join(ledger, policy=policy, reader=reader, key=fingerprint(key))
         _log.info("service.started", parts=list(parts))
         processes = {name: children.start(children.own_command(*command), env) for name, command in parts.items()}
         started = dict.fromkeys(parts, time.monotonic())

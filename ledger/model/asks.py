@@ -1,9 +1,9 @@
 """The questions for a model. Each is due, leased to a worker, or unanswered, and knows who waits for it."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from ledger import codec, keys, queue
+from ledger import codec, keys
 from ledger.connection import Ledger, chunks
 from schemas.determination import Opinion
 from schemas.model import Ask, Failure
@@ -21,25 +21,19 @@ def counts(ledger: Ledger) -> Counts:
         return Counts(*pipeline.zcard(keys.ASKS).hlen(keys.UNANSWERED).execute())
 
 
-def failures(ledger: Ledger, asks: Sequence[Ask] | None = None) -> dict[Ask, Failure]:
-    """Why those questions, or all, went unanswered."""
-    if asks is None:
-        return {Ask.decode(ask): Failure(why) for ask, why in ledger.redis.hscan_iter(keys.UNANSWERED, count=_CHUNK)}
-    stored = ledger.values(keys.UNANSWERED, [ask.encode() for ask in asks])
-    return {ask: Failure(why) for ask, why in zip(asks, stored, strict=True) if why}
+def failures(ledger: Ledger) -> dict[Ask, Failure]:
+    return {Ask.decode(ask): Failure(why) for ask, why in ledger.redis.hscan_iter(keys.UNANSWERED, count=_CHUNK)}
 
 
-def wait_for(ledger: Ledger, waiting: Mapping[Ask, Collection[str]], failed: Mapping[Ask, Failure]) -> None:
+def failure_of(ledger: Ledger, ask: Ask) -> Failure | None:
+    why = ledger.redis.hget(keys.UNANSWERED, ask.encode())
+    return Failure(why) if why else None
+
+
+def wait_for(ledger: Ledger, waiting: Mapping[Ask, Collection[str]], failed: Mapping[Ask, Failure | None]) -> None:
     """Queues the questions that have not failed. Call it before the entries are committed."""
-    now = ledger.now()
-    with ledger.redis.pipeline() as pipeline:
-        for ask, entry_ids in waiting.items():
-            pipeline.sadd(keys.WAITING + ask.encode(), *entry_ids)
-            if ask in failed:
-                pipeline.hset(keys.UNANSWERED, ask.encode(), failed[ask].value)
-            else:
-                pipeline.zadd(keys.ASKS, {ask.encode(): now}, nx=True)
-        pipeline.execute()
+    if questions := [(ask.encode(), list(entry_ids), failed[ask] or "") for ask, entry_ids in waiting.items()]:
+        ledger.script("ask_queue", {"questions": questions, "now": str(ledger.now())})
 
 
 def due(ledger: Ledger) -> int:
@@ -82,6 +76,6 @@ def ask_again(ledger: Ledger) -> int:
     return len(failed)
 
 
-def release_held(ledger: Ledger) -> None:
-    """Has the entries that wait for a call judged again, so that those of a closed period get an answer."""
-    queue.judge_again(ledger, list(ledger.redis.sscan_iter(keys.HELD, count=_CHUNK)))
+def held_in(ledger: Ledger, period: str) -> list[str]:
+    """The period's entries whose answer waits for a call."""
+    return [entry_id for entry_id, its in ledger.redis.hscan_iter(keys.HELD, count=_CHUNK) if its == period]

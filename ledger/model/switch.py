@@ -40,9 +40,9 @@ class Supplier(Strict):
 def read(ledger: Ledger) -> Switch:
     """It starts on. If it cannot be read, it is off."""
     try:
-        with ledger.redis.pipeline() as pipeline:
-            number, last = pipeline.llen(keys.AI_TURNS).lindex(keys.AI_TURNS, -1).execute()
-        return Switch(number=number, **dict(Turn.model_validate_json(last))) if number else Switch(True, 0)
+        if not (number := ledger.redis.llen(keys.AI_TURNS)):
+            return Switch(True, 0)
+        return Switch(number=number, **dict(Turn.model_validate_json(ledger.redis.lindex(keys.AI_TURNS, number - 1))))
     except (redis.RedisError, ValidationError):
         return Switch(False, -1, reason="the switch cannot be read")
 

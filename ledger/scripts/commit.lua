@@ -31,7 +31,7 @@ for i, id in ipairs(A.ids) do
     local change = A.changes[i]
     done[#done + 1] = id
     if change.answer then store(i, id, change) end
-    if change.held then add_member(K.HELD, id) end
+    if change.held then redis.call('HSET', K.HELD, id, change.held) end
     if change.removed then add_member(K.REMOVED, id) end
     if change.waits then redis.call('HSET', K.DERIVED, change.waits, '"waiting"') end
     for _, subject in ipairs(change.stale or {}) do stale[#stale + 1] = subject end

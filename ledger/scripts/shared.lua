@@ -59,7 +59,7 @@ local function make_pending(ids, sequence)
   end
   stamp_all(K.PENDING, ids, sequence)
   if redis.call('EXISTS', K.DEAD) == 1 then call_all('HDEL', K.DEAD, fresh) end
-  if redis.call('EXISTS', K.HELD) == 1 then call_all('SREM', K.HELD, fresh) end
+  if redis.call('EXISTS', K.HELD) == 1 then call_all('HDEL', K.HELD, fresh) end
   enqueue(fresh)
 end
 
