@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
-from pydantic_core import to_json
+import msgspec
 
 from ledger import answers, receipts
 from ledger.closes import StoredClose
@@ -60,5 +60,5 @@ def write_close(ledger: Ledger, close: StoredClose, folder: Path, *, with_determ
 
 def _written(revisions: Iterable[Revision], file: IO[bytes]) -> Iterator[Revision]:
     for revision in revisions:
-        file.write(to_json(revision.published()) + b"\n")
+        file.write(msgspec.json.encode(revision.published()) + b"\n")
         yield revision

@@ -7,8 +7,8 @@ from itertools import islice
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
+import msgspec
 import redis
-from pydantic_core import to_json
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
@@ -38,7 +38,7 @@ class Ledger:
         """Runs scripts/NAME.lua atomically. It sees `arguments` as `A`."""
         if name not in self._scripts:
             self._scripts[name] = self.redis.register_script(_source(name))
-        return self._scripts[name](args=[to_json(arguments)])
+        return self._scripts[name](args=[msgspec.json.encode(arguments)])
 
     def values(self, key: str, fields: Sequence[str]) -> list[Any]:
         """A hash's values, in chunks that never hold Redis up."""
@@ -71,12 +71,25 @@ def connect(url: str) -> Ledger:
     return Ledger(_client(url, _COMMAND_SECONDS), address)
 
 
+def cannot_save(error: Exception) -> bool:
+    return isinstance(error, redis.ResponseError) and "MISCONF" in str(error)
+
+
 def unavailable(error: Exception, address: str = "") -> LedgerUnavailable:
     where = f"Redis at {address}" if address else "Redis"
     if isinstance(error, redis.AuthenticationError):
         return LedgerUnavailable(f"{where} refused the password. Correct it in CHARGEWATCH_REDIS_URL.")
     if isinstance(error, redis.OutOfMemoryError):
         return LedgerUnavailable(f"{where} is full. Raise its maxmemory or archive a closed period, then try again.")
+    if cannot_save(error):
+        return LedgerUnavailable(f"{where} cannot write to its disk. Free some space or see its log, then try again.")
+    if isinstance(error, redis.BusyLoadingError):
+        return LedgerUnavailable(f"{where} is still loading its data. Try again in a moment.")
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return LedgerUnavailable(
+            f"{where} has a certificate that is not trusted, or not for that name. Check the host in "
+            "CHARGEWATCH_REDIS_URL, and name your authority's certificate with ?ssl_ca_certs=FILE."
+        )
     return LedgerUnavailable(
         f"Cannot reach {where} ({type(error).__name__}). Start it with `chargewatch up`, or check "
         "CHARGEWATCH_REDIS_URL, then try again; sending a file twice is safe."
@@ -85,8 +98,9 @@ def unavailable(error: Exception, address: str = "") -> LedgerUnavailable:
 
 def address_of(url: str) -> str:
     """Host and port, or the socket's path: never the password, even in a URL that is malformed."""
+    scheme, _, rest = url.partition("password=")[0].partition("://")
     try:
-        parts = urlsplit(f"{url.partition('://')[0]}://{url.partition('://')[2].rpartition('@')[2]}")
+        parts = urlsplit(f"{scheme}://{rest.rpartition('@')[2]}")
     except ValueError:
         return "the configured address"
     return parts.path if parts.scheme == "unix" else parts.netloc

@@ -12,7 +12,7 @@ from ledger.answers import decode_answer
 from ledger.basis import Basis
 from ledger.connection import Ledger
 from policy.rows.books import Ceiling
-from policy.rows.day import Day, work_out_day
+from policy.rows.day import Day, may_reach_another_day, work_out_day
 from policy.rows.facts import Surroundings
 from policy.rows.flat_lines import period_of
 from policy.rows.running_totals import Crossings, total_with
@@ -90,12 +90,19 @@ def _surroundings(
     for row, period in periods.items():
         employee, ordinal = row.employee, row.date_worked.toordinal()
         if (day := days.get((employee, ordinal, period))) is None:
-            near = [each for offset in (-1, 0, 1) for each in neighbours.get((employee, ordinal + offset), ())]
+            near = _bearing_on(neighbours, employee, ordinal)
             day = work_out_day(row.date_worked, near, basis.policy_for(period))
             days[employee, ordinal, period] = day
         flat_line = flat_lines.get((period, employee))
         around[row.entry_id] = Surroundings(period, day, crossings, period in checkable, flat_line)
     return around
+
+
+def _bearing_on(by_day: dict[tuple[str, int], list[Row]], employee: str, ordinal: int) -> list[Row]:
+    """The day's rows, and those of the days beside it only where some window may reach across."""
+    today = by_day[employee, ordinal]
+    beside = [*by_day.get((employee, ordinal - 1), ()), *by_day.get((employee, ordinal + 1), ())]
+    return [*today, *beside] if beside and any(map(may_reach_another_day, (*today, *beside))) else today
 
 
 def _rows_by_day(ledger: Ledger, rows: list[Row]) -> dict[tuple[str, int], list[Row]]:

@@ -1,6 +1,7 @@
 """Hours are exact: whole milliseconds, which hold both 0:38:20 and 0.6389 without loss."""
 
 from decimal import ROUND_HALF_UP, Decimal
+from functools import lru_cache
 from typing import TypeAlias
 
 Millis: TypeAlias = int
@@ -18,6 +19,7 @@ def as_hours(millis: Millis) -> float:
     return round(millis / HOUR, 6)
 
 
+@lru_cache(maxsize=4_096)
 def format_hours(millis: Millis) -> str:
     """8.0, 7.25 or 0.6389."""
     text = f"{millis / HOUR:.4f}".rstrip("0")

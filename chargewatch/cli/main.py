@@ -133,8 +133,8 @@ def main() -> None:
 def _explained(error: Exception) -> ChargewatchError:
     if isinstance(error, ChargewatchError):
         return error
-    from ledger.connection import OUTAGES, unavailable
+    from ledger.connection import OUTAGES, cannot_save, unavailable
 
-    if isinstance(error, OUTAGES):
+    if isinstance(error, OUTAGES) or cannot_save(error):
         return unavailable(error)
     raise error

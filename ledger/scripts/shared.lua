@@ -80,12 +80,17 @@ local function publish(event)
   return redis.call('XADD', K.EVENTS, '*', 'json', event)
 end
 
--- Adds the ids that share an employee's day, and those a day away where either window may reach the other.
+-- Adds the ids that share an employee's day, and those of the days beside it where any window may reach across.
+-- Those days come whole, since a reversal with no window may cancel the row that reaches.
 local function add_neighbours(ids, days)
   for _, day in ipairs(days) do
     local index, first, last, today, reaches = unpack(day)
-    for _, member in ipairs(redis.call('ZRANGEBYLEX', index, first, last)) do
-      if reaches or string.sub(member, 1, 10) == today or string.sub(member, -2) == '\t+' then
+    local members = redis.call('ZRANGEBYLEX', index, first, last)
+    for i = 1, #members do
+      reaches = reaches or string.sub(members[i], -2) == '\t+'
+    end
+    for _, member in ipairs(members) do
+      if reaches or string.sub(member, 1, 10) == today then
         ids[#ids + 1] = string.match(member, '^[^\t]*\t([^\t]*)')
       end
     end

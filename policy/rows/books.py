@@ -4,6 +4,7 @@ from collections import defaultdict
 from datetime import date
 from typing import NamedTuple
 
+from policy.checks.ceiling import ceiling_on
 from policy.rows import lines
 from policy.rows.note_index import NoteIndex
 from schemas.facts import Fact, Kind
@@ -27,6 +28,10 @@ class Ceiling(NamedTuple):
     opening: Millis
     members: dict[str, date | None]  # each with the last day that `opening` already includes
 
+    def limit_on(self, day: date) -> Millis | None:
+        fact = ceiling_on(self.facts, day)
+        return fact.hours if fact else None
+
 
 class Books:
     def __init__(self, reference: Reference) -> None:
@@ -45,6 +50,7 @@ class Books:
             self._seats.setdefault(seat.charge_number, {}).setdefault(seat.employee, []).append(seat)
         self._lineages: dict[str, list[str]] = {}
         self._terms: dict[str, Term | None] = {}
+        self._limits: dict[tuple[str, date], Millis | None] = {}
         self._ceilings: dict[str, Ceiling | None] = {}
 
     def lineage(self, number: str) -> list[str]:
@@ -77,6 +83,12 @@ class Books:
         if number not in self._ceilings:
             self._ceilings[number] = self._ceiling(number)
         return self._ceilings[number]
+
+    def limit(self, ceiling: Ceiling, day: date) -> Millis | None:
+        key = (ceiling.charge_number, day)
+        if key not in self._limits:
+            self._limits[key] = ceiling.limit_on(day)
+        return self._limits[key]
 
     def ceilings_over(self, number: str) -> list[Ceiling]:
         return [ceiling for member in self.lineage(number) if (ceiling := self.ceiling(member))]

@@ -100,7 +100,7 @@ def _distance(row: Row, original: Row) -> tuple[date, bool, bool, str]:
 def _overlaps(rows: list[Row], policy: Policy) -> dict[str, Row]:
     tolerance = timedelta(seconds=policy.thresholds.overlap_tolerance_seconds)
     windows = [(row.start, row.end, row) for row in rows if row.start and row.end and row.hours > 0]
-    if not all(start.tzinfo for start, _, _ in windows):
+    if len({start.tzinfo is None for start, _, _ in windows}) > 1:
         windows = [(start.replace(tzinfo=None), end.replace(tzinfo=None), row) for start, end, row in windows]
     windows.sort(key=lambda window: (window[0], window[2].entry_id))
     overlaps: dict[str, Row] = {}

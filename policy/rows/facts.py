@@ -8,7 +8,7 @@ from policy.rows import lines
 from policy.rows.books import Books
 from policy.rows.day import Day, is_time
 from policy.rows.flat_lines import FlatLine
-from policy.rows.running_totals import Crossings, is_over, limit_on
+from policy.rows.running_totals import Crossings, is_over
 from schemas.entries import Row
 from schemas.facts import Fact, Kind
 from schemas.policy import Policy
@@ -58,7 +58,7 @@ def ceiling(row: Row, books: Books, around: Surroundings) -> list[Fact]:
     """The nearest ceiling that the row is over, or else the nearest that it is within."""
     within: list[Fact] = []
     for each in books.ceilings_over(row.charge_number):
-        if (limit := limit_on(each, row.date_worked)) is None:
+        if (limit := books.limit(each, row.date_worked)) is None:
             continue
         over = is_over(row, each, limit, around.crossings.get(each.charge_number, {}))
         if over or (over is not None and not within):

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from typing import NamedTuple
 
-from policy.checks.ceiling import ceiling_on
 from policy.rows.books import Ceiling
 from schemas.entries import Row
 from schemas.hours import Millis
@@ -29,16 +28,11 @@ def find_crossings(ceiling: Ceiling, totals: Totals, entries_on: EntriesOn) -> C
     for day, numbers in sorted(_counted_days(ceiling, totals).items()):
         before = running + sum(totals[number][day].reversed for number in numbers)
         running = before + sum(totals[number][day].charged for number in numbers)
-        limit = limit_on(ceiling, day)
+        limit = ceiling.limit_on(day)
         if limit is None or running <= limit:
             continue
         crossings[day] = "" if before > limit else _first_over(entries_on(numbers, day), limit - before)
     return crossings
-
-
-def limit_on(ceiling: Ceiling, day: date) -> Millis | None:
-    fact = ceiling_on(ceiling.facts, day)
-    return fact.hours if fact else None
 
 
 def is_over(row: Row, ceiling: Ceiling, limit: Millis, crossings: Crossings) -> bool | None:

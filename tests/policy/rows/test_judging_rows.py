@@ -75,6 +75,13 @@ def test_an_overlap_across_midnight_flags_both_in_either_order(bench, order):
     assert set(bench.patterns().values()) == {"implausible-hours"}
 
 
+def test_a_reversed_night_shift_no_longer_overlaps_the_morning(bench):
+    bench.submit(row("A", start="22:00", end="06:00"))
+    bench.submit(row("B", charge_number="CN-2", date_worked="2026-04-07", start="05:00", end="13:00"))
+    bench.submit(row("C", hours=-8))
+    assert set(bench.patterns().values()) == {CLEAN}
+
+
 def test_lateness_starts_on_the_fourth_day_and_needs_a_date(bench):
     bench.submit(
         row("A", recorded="2026-04-09"),
