@@ -31,6 +31,7 @@ services:
   worker:
     <<: *chargewatch
     command: worker
+    env_file: .env # CHARGEWATCH_MODEL and its settings, if you use one
     stop_grace_period: 30s
 
   board:
