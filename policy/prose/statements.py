@@ -15,8 +15,9 @@ from policy.prose.values import Values
 from schemas.facts import NO_END, TOPIC_OF_KIND, UNREAD, Fact, Kind
 from schemas.patterns import Topic
 
+# In characters. A line past either limit is left unread.
 MAX_LINE_LENGTH = 2000
-MAX_LINES = 200
+MAX_PROSE_LENGTH = 20_000
 
 _NEGLIGIBLE = 0.01
 _Value = TypeVar("_Value")
@@ -37,17 +38,21 @@ class Statement(NamedTuple):
 
 
 def read_lines(lines: Sequence[Prose], setting: Setting, network: Network, undated: date) -> list[Statement]:
-    """`undated` is the day of a line that has no stamp."""
+    """A line with no stamp is read as of `undated`."""
     statements: list[Statement] = []
     readable: list[tuple[Prose, Line]] = []
-    for prose in lines[: MAX_LINES + 1]:
+    length = 0
+    for prose in lines:
         stamp = prose.stamp or undated
-        if len(readable) < MAX_LINES and len(prose.text) <= MAX_LINE_LENGTH:
+        length += len(prose.line)
+        if length <= MAX_PROSE_LENGTH and len(prose.text) <= MAX_LINE_LENGTH:
             line = tokenise(prose.text, stamp, setting, in_audit_trail=prose.in_audit_trail)
             if not _is_foreign(line):
                 readable.append((prose, line))
                 continue
         statements += [Statement(t, stamp, (Fact(UNREAD[t], prose.line, stated=stamp),), 0.0) for t in Topic]
+        if length > MAX_PROSE_LENGTH:
+            break
 
     readable.sort(key=lambda pair: (pair[0].in_audit_trail, pair[1].stamp))
     if readable:
@@ -72,7 +77,7 @@ def _read(lines: list[tuple[Prose, Line]], setting: Setting, network: Network) -
         # A note that says nothing by itself is not given a meaning by its neighbours.
         if earlier and not prose.in_audit_trail and answers.shares[:, 0].min() < 1 - _NEGLIGIBLE:
             [answers] = network.answer(summaries[at : at + 1], context_of(setting.signs, earlier))
-        values = Values(line, roles[at], answers.unwritten, setting.claimed)
+        values = Values(line, roles[at], answers.unwritten, setting.claimed, prose.stamp is not None)
         for question, silence in enumerate(answers.shares[:, 0].tolist()):
             if silence < 1 - _NEGLIGIBLE:
                 shares = answers.shares[question].tolist()

@@ -21,8 +21,8 @@ from schemas.tables import Note
 _CODE = re.compile(r"(?<![\w.-])(?:[A-Z][A-Z._-]{0,20}\d[A-Z\d]*|\d+[.-]\d+(?=[.-]\d))(?:[._-][A-Z\d]+)*(?!\w)")
 _STANDARD_NUMBER = re.compile(r"\b(?:CN|WA)-\d+(?:-\d+)*\b", re.I)
 _NOT_A_NUMBER = re.compile(r"(?:SUP|EX|TK)-\d+|[A-Z]{1,2}-?\d\d?")
-_MAX_READINGS = 60
-_MAX_NAMES = 200
+_MAX_READINGS = 250
+_MAX_NAMES = 100
 _ANY: Sequence[str | None] = (None,)
 
 # A note about one day, when that day is not understood, puts only the days around it in doubt.

@@ -19,6 +19,7 @@ class Values(NamedTuple):
     roles: Floats  # scores by token and role
     unwritten: Floats  # scores by role and Unwritten
     claimed: Millis | None
+    is_stamped: bool
 
     def dates(self, role: Role | None, *, last: bool = False) -> dict[date | None, float]:
         """A month or a period stands for its first day, or its `last`."""
@@ -26,7 +27,8 @@ class Values(NamedTuple):
             return {None: 1.0}
         stamp = self.line.stamp
         nothing, implied, *pointed = self._shares(role, self.line.dates)
-        days: dict[date | None, float] = defaultdict(float, {None: nothing, stamp: implied})
+        days: dict[date | None, float] = defaultdict(float, {None: nothing})
+        days[stamp if self.is_stamped else None] += implied
         for share, meanings in zip(pointed, self.line.dates.values(), strict=True):
             future_odds = _FUTURE_ODDS if role in PAST_ROLES else 1
             weights = [span.weight * (future_odds if span.first > stamp else 1) for span in meanings]
