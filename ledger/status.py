@@ -9,6 +9,7 @@ from ledger.connection import Ledger
 
 _WORKER_SILENCE_SECONDS = 15
 _BYTES_AN_ANSWER = 900
+_FULL = 0.99
 
 
 class Status(NamedTuple):
@@ -33,9 +34,7 @@ def read(ledger: Ledger) -> Status:
 
 def worker_seen(ledger: Ledger, name: str) -> None:
     now = ledger.now()
-    with ledger.redis.pipeline(transaction=False) as pipeline:
-        pipeline.zremrangebyscore(keys.WORKERS, 0, now - _WORKER_SILENCE_SECONDS).zadd(keys.WORKERS, {name: now})
-        pipeline.execute(raise_on_error=False)  # a full Redis refuses this, and the worker must still drain
+    ledger.script("heartbeat", {"name": name, "now": str(now), "since": str(now - _WORKER_SILENCE_SECONDS)})
 
 
 def worker_gone(ledger: Ledger, name: str) -> None:
@@ -48,6 +47,10 @@ def memory_used(ledger: Ledger, unanswered: int = 0) -> float | None:
     if not info.get("maxmemory"):
         return None
     return (int(info["used_memory"]) + unanswered * _BYTES_AN_ANSWER) / int(info["maxmemory"])
+
+
+def is_full(ledger: Ledger) -> bool:
+    return (memory_used(ledger) or 0) >= _FULL
 
 
 def durability_warnings(ledger: Ledger) -> list[str]:

@@ -122,7 +122,10 @@ def _sweep_flat_line(ledger: Ledger, basis: Basis, old: str, period: str, employ
     members = list(indexes.scan(ledger, index, bounds))
     first_days = set(islice(dict.fromkeys(member[0] for member in members), _DAYS_TO_SAMPLE))
     found = None
-    if not rules_out_flat_line(period, rows_by_id(ledger, [m[1] for m in members if m[0] in first_days]), policy):
-        found = find_flat_line(employee, period, rows_by_id(ledger, [member[1] for member in members]), policy)
+    try:
+        if not rules_out_flat_line(period, rows_by_id(ledger, [m[1] for m in members if m[0] in first_days]), policy):
+            found = find_flat_line(employee, period, rows_by_id(ledger, [member[1] for member in members]), policy)
+    except ValueError:  # raising would stop every worker; judged again, the unreadable row becomes a dead letter
+        return "", [walk(index, bounds)]
     new = json.dumps(found) if found else ""
     return new, [walk(index, bounds)] if new != old else []

@@ -123,14 +123,15 @@ class Cli:
         assert "Traceback" not in done.stderr
         return done
 
-    def start(self, *arguments):
+    def start(self, *arguments, stdin=None):
         """In the background until the test ends; its output is in the file `process.log`."""
         log = Path(self.folder) / f"process-{len(self.started)}.log"
         with log.open("w") as file:
             process = subprocess.Popen(
                 self._command(arguments),
-                env=os.environ | self.env,
+                env=os.environ | {"TMPDIR": str(self.folder)} | self.env,  # killed, it cannot clean up
                 cwd=self.folder,
+                stdin=stdin,
                 stdout=file,
                 stderr=file,
                 start_new_session=True,

@@ -1,5 +1,6 @@
 """The Celery app."""
 
+import os
 from typing import Any
 
 from celery import Celery
@@ -10,9 +11,14 @@ from worker import tasks
 
 RULES_QUEUE = "chargewatch.rules"
 
+# Celery lets these override its configuration, so another program's would send our tasks to that program's broker.
+_OVERRIDES = ("CELERY_BROKER_URL", "CELERY_BROKER_READ_URL", "CELERY_BROKER_WRITE_URL", "CELERY_RESULT_BACKEND")
+
 
 def create_app(ledger: Ledger, settings: Settings, url: str | None, *, is_worker: bool = False) -> Celery:
     """With no `url`, tasks and results travel in this process's memory."""
+    for name in _OVERRIDES:
+        os.environ.pop(name, None)
     app = Celery("chargewatch", set_as_current=False, fixups=[])
     app.conf.update(
         task_default_queue=RULES_QUEUE,

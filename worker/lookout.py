@@ -16,6 +16,7 @@ from worker.tasks import DRAIN
 
 _LOOK_SECONDS = 0.1
 _HEARTBEAT_SECONDS = 2
+_STOP_SECONDS = 10
 
 _log = structlog.get_logger()
 
@@ -48,7 +49,10 @@ class Lookout(threading.Thread):
                 failing = True
 
     def stop(self) -> None:
+        """Waits, since it may have a batch in hand."""
         self._stopping.set()
+        if self.is_alive():
+            self.join(_STOP_SECONDS)
 
     def _look(self) -> None:
         if time.monotonic() >= self._next_heartbeat:
@@ -57,7 +61,7 @@ class Lookout(threading.Thread):
         try:
             wake_workers(self._app, self._ledger, self._slots)
         except (redis.RedisError, OperationalError):
-            if (status.memory_used(self._ledger) or 0) < 0.99:
+            if not status.is_full(self._ledger):
                 raise
             # A full Redis refuses Celery's messages, but not the ledger's own scripts.
             draining.drain(self._ledger, self._reclaim_seconds, for_seconds=1)

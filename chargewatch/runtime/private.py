@@ -65,7 +65,8 @@ def _on_redis(settings: Settings, endpoint: Endpoint | None) -> Iterator[Runtime
         url = f"unix://{socket_in(folder)}"
         log = stack.enter_context((folder / "worker.log").open("wb"))
         command = own_command("worker", "--private", "--concurrency", str(slots))
-        worker = stack.enter_context(running(command, {"CHARGEWATCH_REDIS_URL": url}, log))
+        env = {"CHARGEWATCH_REDIS_URL": url, "TMPDIR": str(folder)}  # it is killed, so it cannot clean up
+        worker = stack.enter_context(running(command, env, log))
         ledger = connect(url)
         app = create_app(ledger, settings, url)
         stack.callback(app.close)

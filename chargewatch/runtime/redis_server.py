@@ -44,7 +44,7 @@ def redis_in(folder: Path, *, durable: bool) -> Iterator[Popen[bytes]]:
             "`brew install redis`), or set CHARGEWATCH_REDIS_URL to one that is running."
         )
     path = socket_in(folder)
-    if _answers(path):
+    if _ping(path) is not None:  # even one that is loading or frozen: two on one file would corrupt it
         raise ChargewatchError(f"A chargewatch service already runs on {folder}. Stop it, or use another --data-dir.")
     command = [server, "--port", "0", "--unixsocket", str(path), "--unixsocketperm", "700", "--dir", str(folder)]
     command += ["--save", "", *(_DURABLE if durable else ())]
@@ -52,7 +52,7 @@ def redis_in(folder: Path, *, durable: bool) -> Iterator[Popen[bytes]]:
     try:
         with log_path.open("ab") as log, running(command, log=log, grace_seconds=30 if durable else 0) as process:
             deadline = time.monotonic() + _START_SECONDS
-            while not _answers(path):
+            while _ping(path) != b"+PONG":
                 if process.poll() is not None or time.monotonic() > deadline:
                     last_words = log_path.read_text(errors="replace").strip().rpartition("\n")[2]
                     raise LedgerUnavailable(f"{server} did not start: {last_words}")
@@ -62,12 +62,15 @@ def redis_in(folder: Path, *, durable: bool) -> Iterator[Popen[bytes]]:
         path.unlink(missing_ok=True)
 
 
-def _answers(path: Path) -> bool:
+def _ping(path: Path) -> bytes | None:
+    """The start of the reply, or `None` if nothing listens."""
     with socket.socket(socket.AF_UNIX) as probe:
         probe.settimeout(2)
         try:
             probe.connect(str(path))
             probe.sendall(b"PING\r\n")
-            return probe.recv(16).startswith(b"+PONG")
+            return probe.recv(5)
+        except (TimeoutError, BlockingIOError):
+            return b""
         except OSError:
-            return False
+            return None
