@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable
 
 .PHONY: demo test lint chaos bench bundle clean
 
-demo: .venv/ready
+demo: .venv/installed
 	$(BIN)/chargewatch demo
 
 test: .venv/ready
@@ -15,16 +16,16 @@ lint: .venv/ready
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-chaos: .venv/ready
+chaos: .venv/installed
 	$(BIN)/python -m evals.chaos $(ARGS)
 
-bench: .venv/ready
+bench: .venv/installed
 	$(BIN)/python -m evals.benchmarks $(ARGS)
 
 # Wheels for this platform and Python, with their hashes, that install with no index.
-bundle: .venv/ready
+bundle: .venv/installed
 	rm -rf dist/bundle
-	$(BIN)/pip wheel --quiet --wheel-dir dist/bundle --constraint requirements.lock .
+	$(BIN)/pip wheel --quiet --disable-pip-version-check --wheel-dir dist/bundle --constraint requirements.lock .
 	cd dist/bundle && for wheel in *.whl; do \
 	  echo "$$(echo $$wheel | cut -d- -f1,2 | sed 's/-/==/') $$(../../$(BIN)/pip hash $$wheel | tail -n 1)"; \
 	done > requirements.txt
@@ -33,8 +34,14 @@ bundle: .venv/ready
 clean:
 	rm -rf .venv dist out
 
-.venv/ready: pyproject.toml requirements.lock
+.venv/installed: pyproject.toml requirements.lock
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "chargewatch needs Python 3.11 or later. Try: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable '.[dev]'
+	@echo "Installing chargewatch in .venv, once."
+	$(INSTALL) .
+	touch $@
+
+# Only tests and lint need the development tools, which are the larger download.
+.venv/ready: .venv/installed
+	$(INSTALL) '.[dev]'
 	touch $@
