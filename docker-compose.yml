@@ -1,13 +1,22 @@
-# echo "REDIS_PASSWORD=$(openssl rand -hex 24)" > .env && mkdir -p inbox && docker compose up --scale worker=4
+# Start:   echo "REDIS_PASSWORD=$(openssl rand -hex 24)" > .env && mkdir -p inbox config
+#          docker compose up --detach --scale worker=4
+# Policy:  docker compose run --rm worker policy apply /config/policy.toml   (best before the first `up`)
+# Model:   add the CHARGEWATCH_MODEL* settings to .env, run `up` again, then
+#          docker compose run --rm worker reader cascade
+# Mapping: add WATCH_FLAGS="--mapping /config/mapping.toml" to .env
+# The services run as uid 10001, which must be able to read inbox/ and config/.
 name: chargewatch
 
 x-chargewatch: &chargewatch
   build: .
+  init: true
   restart: unless-stopped
+  env_file: .env # any CHARGEWATCH_* setting
   environment:
     CHARGEWATCH_REDIS_URL: redis://:${REDIS_PASSWORD:?set REDIS_PASSWORD in .env}@redis:6379/0
   volumes:
-    - data:/data # holds the pseudonym key, which every service must share
+    - &data data:/data # holds the pseudonym key, which every service must share
+    - &config ./config:/config:ro
   depends_on:
     redis:
       condition: service_healthy
@@ -31,8 +40,9 @@ services:
   worker:
     <<: *chargewatch
     command: worker
-    env_file: .env # CHARGEWATCH_MODEL and its settings, if you use one
     stop_grace_period: 30s
+    extra_hosts:
+      - host.docker.internal:host-gateway # for a model server on this machine
 
   board:
     <<: *chargewatch
@@ -43,13 +53,13 @@ services:
   monitor:
     <<: *chargewatch
     command: monitor
-    env_file: .env # CHARGEWATCH_ALARM_WEBHOOK and the other alarm settings
 
   watch:
     <<: *chargewatch
-    command: watch /inbox
+    command: watch /inbox ${WATCH_FLAGS:-}
     volumes:
-      - data:/data
+      - *data
+      - *config
       - ./inbox:/inbox:ro
 
 volumes:
