@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ledger import basis as bases
 from ledger import keys
+from ledger.archive import marking
 from ledger.basis import Basis
 from ledger.connection import Ledger
 from ledger.table_store import ReferenceState, TableVersion, merged, save_content
@@ -28,6 +29,7 @@ class Proposal(NamedTuple):
     basis: Basis
     walks: list[str]
     ceilings: set[str]
+    archived_periods: list[str]
 
 
 def propose(
@@ -60,7 +62,8 @@ def propose(
         books=books,
     )
     walks = _walks_over_all(ledger) if policy else _walks(ledger, basis.books, books)
-    return Proposal(proposed, walks, touched_ceilings(basis.books, books))
+    archived = marking.touched_by_tables(ledger, basis, books)
+    return Proposal(proposed, walks, touched_ceilings(basis.books, books), archived)
 
 
 def enact(ledger: Ledger, proposal: Proposal, writes: Writes, announce: Sequence[BaseEvent] = ()) -> bool:
@@ -69,6 +72,7 @@ def enact(ledger: Ledger, proposal: Proposal, writes: Writes, announce: Sequence
     writes.add("HSET", keys.REFERENCES, state.version, state.model_dump_json())
     writes.add("HSET", keys.META, "reference", state.version)
     stale = map(keys.ceiling_subject, proposal.ceilings)
+    announce = [*announce, *marking.mark_changed(ledger, proposal.archived_periods, writes)]
     return bases.switch(ledger, proposal.basis, writes, walks=proposal.walks, stale=stale, announce=announce)
 
 
@@ -103,7 +107,8 @@ def change_reader(ledger: Ledger, reader: Reader) -> None:
         writes = Writes()
         writes.add("HSET", keys.META, "reader", reader)
         walks = [] if basis.reader is reader else _walks_over_all(ledger)
-        return bases.switch(ledger, basis, writes, walks=walks, announce=[ReaderChanged(reader=reader)])
+        marked = marking.mark_changed(ledger, basis.archived if walks else (), writes)
+        return bases.switch(ledger, basis, writes, walks=walks, announce=[ReaderChanged(reader=reader), *marked])
 
     _until_it_holds(ledger, change)
     if reader is not Reader.CASCADE:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pydantic_core import from_json
 
 from ledger import codec, keys
+from ledger.archive.catalog import refuse_if_archived
 from ledger.connection import Ledger, chunks
 from schemas.determination import Revision
 from schemas.patterns import Reader, Topic
@@ -90,6 +91,7 @@ def periods(ledger: Ledger) -> list[str]:
 
 
 def period_entry_ids(ledger: Ledger, period: str) -> list[str]:
+    refuse_if_archived(ledger, period)
     return sorted(set(_members(ledger, period)))
 
 

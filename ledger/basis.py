@@ -4,10 +4,11 @@ They change together under one number, and an answer that was worked out under a
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from ledger import events, keys, queue
+from ledger.archive import catalog
 from ledger.connection import Ledger
 from ledger.table_store import ReferenceState, load_state, merged
 from ledger.writes import Writes, walk
@@ -35,6 +36,7 @@ class Basis:
     reference: ReferenceState
     books: Books
     closed: dict[str, Policy]  # a closed period keeps its policy
+    archived: dict[str, catalog.ArchivedPeriod] = field(default_factory=dict)
 
     def policy_for(self, period: str) -> Policy:
         return self.closed.get(period, self.policy)
@@ -47,7 +49,7 @@ def join(ledger: Ledger, *, policy: Policy | None = None, reader: Reader | None 
         _start(ledger, policy or builtin_policy())
     for name, value in (("reader", reader), ("key", key)):
         if value and name not in stored:
-            ledger.redis.hsetnx(keys.META, name, str(value))
+            ledger.script("first", {"name": name, "value": str(value)})
     stored = ledger.redis.hgetall(keys.META)
     if policy and policy.version != stored["policy"]:
         raise LedgerDisagrees(
@@ -89,6 +91,7 @@ def current(ledger: Ledger) -> Basis:
             reference=reference,
             books=books,
             closed={period: stored_policy(ledger, version) for period, version in closed.items()},
+            archived=catalog.from_meta(meta),
         )
         ledger.cache["meta"] = meta
     basis: Basis = ledger.cache["basis"]

@@ -50,12 +50,12 @@ class Ledger:
         return float(seconds + microseconds / 1e6)
 
 
-def connect(url: str) -> Ledger:
+def connect(url: str, *, even_unfinished: bool = False) -> Ledger:
     """Answers or fails within a few seconds, whether Redis is down or frozen."""
     address = address_of(url)
     try:
         with _client(url, _ANSWER_SECONDS) as probe:
-            stored_format = probe.hget(keys.META, "format")
+            stored_format, unfinished = probe.hmget(keys.META, "format", keys.UNFINISHED)
     except ValueError:
         raise ChargewatchError(
             "CHARGEWATCH_REDIS_URL is not a Redis URL. Write it like redis://:PASSWORD@HOST:6379/0, "
@@ -67,6 +67,11 @@ def connect(url: str) -> Ledger:
         raise LedgerDisagrees(
             f"The ledger at {address} has format {stored_format}, and this version reads up to {keys.FORMAT}. "
             "Upgrade chargewatch."
+        )
+    if unfinished and not even_unfinished:
+        raise LedgerUnavailable(
+            f"The ledger at {address} holds only part of a backup. Unless `chargewatch restore` is still running, "
+            "run it again."
         )
     return Ledger(_client(url, _COMMAND_SECONDS), address)
 

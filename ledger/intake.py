@@ -5,8 +5,10 @@ from collections.abc import Callable, Collection, Sequence
 from datetime import date
 
 from ledger import codec, indexes, keys, versions
+from ledger.archive import stubs
+from ledger.archive.catalog import Archived
 from ledger.connection import Ledger, chunks
-from ledger.writes import Writes
+from ledger.writes import Writes, store_entries
 from schemas.entries import Row
 from schemas.receipts import Version
 
@@ -28,7 +30,11 @@ def store(ledger: Ledger, arrivals: Sequence[Version], receipt: str) -> Counter[
                 stored[entry_id], outcome = [arrival], "new"
             outcomes[outcome] += 1
 
-    _rewrite(ledger, list(dict.fromkeys(arrival.entry.entry_id for arrival in arrivals)), arrive, receipt)
+    try:
+        _rewrite(ledger, list(dict.fromkeys(arrival.entry.entry_id for arrival in arrivals)), arrive, receipt)
+    except Archived:
+        held_back, others = stubs.hold_back(ledger, arrivals, receipt)
+        return held_back + store(ledger, others, receipt)
     return outcomes
 
 
@@ -51,6 +57,7 @@ def undo(ledger: Ledger, receipt: str) -> None:
     def take_back(stored: _Versions) -> None:
         stored.update({entry_id: versions.without_submission(held, receipt) for entry_id, held in stored.items()})
 
+    stubs.refuse_to_undo(ledger, receipt)
     for position in range(ledger.redis.llen(keys.receipt_entries(receipt))):
         _rewrite(ledger, ledger.redis.lindex(keys.receipt_entries(receipt), position).split("\t"), take_back, None)
 
@@ -76,10 +83,11 @@ def _decode(entry_ids: Sequence[str], current: list[str], every: list[str]) -> _
 def _rewrite(ledger: Ledger, entry_ids: list[str], change: Callable[[_Versions], None], receipt: str | None) -> None:
     while entry_ids:
         current, every = _read(ledger, entry_ids)
+        stubs.refuse_any(current, "Some of the entries are in")
         before = _decode(entry_ids, current, every)
         after = dict(before)
         change(after)
-        plan = _Plan()
+        plan = Plan()
         touched = [entry_id for entry_id in entry_ids if after[entry_id] != before[entry_id]]
         if not touched:
             return
@@ -87,11 +95,11 @@ def _rewrite(ledger: Ledger, entry_ids: list[str], change: Callable[[_Versions],
             plan.replace(entry_id, before[entry_id], after[entry_id])
         if receipt:
             plan.writes.add("RPUSH", keys.receipt_entries(receipt), "\t".join(touched))
-        if ledger.script("intake", {"ids": entry_ids, "current": current, "versions": every, **plan.arguments()}):
+        if store_entries(ledger, {"ids": entry_ids, "current": current, "versions": every, **plan.arguments()}):
             return
 
 
-class _Plan:
+class Plan:
     """The writes that take some entries from one list of versions to another."""
 
     def __init__(self) -> None:

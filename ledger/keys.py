@@ -5,7 +5,9 @@ from datetime import date
 PREFIX = "cw:"
 FORMAT = 1
 
-META = "cw:meta"  # hash: format, key fingerprint, policy version, reader, basis, reference version
+META = "cw:meta"  # hash: format, key fingerprint, policy version, reader, basis, reference version, archived periods
+UNFINISHED = "unfinished"  # a field of META while a backup is being restored
+BACKING_UP = "cw:backing-up"  # string that expires: producers wait while it is there
 SEQUENCE = "cw:sequence"  # counter: orders every change
 
 ENTRIES = "cw:entries"  # hash: entry id -> the winning Version
@@ -107,6 +109,16 @@ def period_entries(period: str) -> str:
 
 def period_employees(period: str) -> str:
     return f"cw:period-employees:{period}"
+
+
+def awaiting_restore(period: str) -> str:
+    """Set: entry ids to be judged once an archived period is back."""
+    return f"cw:awaiting-restore:{period}"
+
+
+def scratch(name: str) -> str:
+    """Expiring: a command's work in progress, which is no part of the ledger."""
+    return f"cw:scratch:{name}"
 
 
 def closes(period: str) -> str:

@@ -10,6 +10,7 @@ from secrets import token_hex
 from typing import NamedTuple
 
 from ledger import basis, events, intake, receipts, status
+from ledger.archive.catalog import refuse_to_replace
 from ledger.connection import Ledger, chunks
 from policy.layout import parse_record
 from producers.matching import MatchReport, match_report, uncovered_dates_warning
@@ -46,13 +47,16 @@ class Producer:
         self.key = key
         self._max_backlog = max_backlog
 
-    def open(self, path: Path, options: ReadOptions, name: str | None = None, people: Sequence[Person] = ()) -> Source:
+    def open(
+        self, path: Path, options: ReadOptions, name: str | None = None, people: Sequence[Person] | None = None
+    ) -> Source:
         """Raises `InputRefused` for a file that cannot be read as a whole. Stores nothing.
 
-        `people` are about to be stored beside it.
+        `people` stand in for the stored ones, where a people table is about to be stored beside it.
         """
         current = basis.current(self.ledger)
-        pseudonyms = Pseudonyms(self.key, current.policy, [*(current.books.reference.people or ()), *people])
+        stored = current.books.reference.people or ()
+        pseudonyms = Pseudonyms(self.key, current.policy, stored if people is None else people)
         return open_source(path, options, pseudonyms, current.policy, name)
 
     def submit(
@@ -66,6 +70,8 @@ class Producer:
         """Returns once every entry is stored, which needs no worker."""
         if replaces and not source:
             raise InputRefused("--replaces needs --source, to say whose rows it replaces.")
+        if replaces:
+            refuse_to_replace(self.ledger, *replaces)
         self._wait_for_room()
         receipt = new_receipt(file.name, file.sha256, source).model_copy(update={"replaces": replaces})
         receipts.save(self.ledger, receipt)

@@ -10,6 +10,7 @@ import redis
 
 from ledger import basis as bases
 from ledger import committing, dossiers, queue, sweeps
+from ledger.archive import late
 from ledger.basis import Basis
 from ledger.committing import Judged
 from ledger.connection import Ledger
@@ -53,6 +54,8 @@ def _work(ledger: Ledger, packets: Sequence[Packet]) -> bool:
     swept = sweeps.sweep(ledger, basis)
     if packets:
         stamps = committing.read_stamps(ledger, packets)
+        if basis.archived:
+            stamps = late.set_aside(ledger, basis, stamps)
         committing.commit(ledger, basis, packets, stamps, _judge_all(ledger, basis, list(stamps)))
     return swept or bool(packets)
 

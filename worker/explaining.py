@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ledger import answers, dossiers, intake, queue, receipts
 from ledger import basis as bases
+from ledger.archive import stubs
 from ledger.connection import Ledger
 from policy.determining import evidence_digest, record_of
 from policy.review import Review
@@ -33,6 +34,7 @@ class Explanation(NamedTuple):
 
 
 def explain(ledger: Ledger, entry_id: str) -> Explanation:
+    stubs.refuse_to_show(ledger, entry_id)
     versions = intake.versions_of(ledger, [entry_id])[entry_id]
     if not versions:
         raise NotFound(f"There is no entry {entry_id!r}. `chargewatch export` lists the ids.")

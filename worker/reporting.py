@@ -6,6 +6,7 @@ from zlib import crc32
 
 from ledger import answers, closes, intake, keys, queue, receipts, sweeps
 from ledger import basis as bases
+from ledger.archive.catalog import refuse_if_archived
 from ledger.basis import Basis
 from ledger.casework import projection
 from ledger.closes import StoredClose
@@ -33,6 +34,7 @@ def settle_shard(ledger: Ledger, period: str, shard: int, shards: int, reclaim_s
     settle(ledger, reclaim_seconds)
     if not (asks.held_in(ledger, period) or period in answers.periods(ledger)):
         return
+    refuse_if_archived(ledger, period)
     closes.begin(ledger, period)
     queue.judge_again(ledger, asks.held_in(ledger, period))  # a closed period waits for no model
     mine = (each for each in closes.employees(ledger, period) if crc32(each.encode()) % shards == shard)

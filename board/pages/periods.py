@@ -6,7 +6,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from celery import states
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Request, Response, UploadFile
 from kombu.exceptions import OperationalError
 
 from board.access import Analyst, Viewer
@@ -14,13 +14,19 @@ from board.context import Board, TheBoard
 from board.paging import PageNumber, page_of
 from board.rendering import back, link, render
 from ledger import actions, answers, basis, closes, status
+from ledger.archive.catalog import refuse_if_archived
 from ledger.casework import figures
 from ledger.casework.figures import CellCount, Figures
 from ledger.connection import unavailable
 from monitoring.reports.wording import shortfalls
 from policy.concentration import status_of, tests_passed
+from producers.control import read_control
+from producers.options import ReadOptions
+from producers.sources import spooled
+from producers.values.text import one_line
 from schemas.casework import Act, Action, State
-from schemas.errors import NotFound
+from schemas.closing import ControlTotal
+from schemas.errors import InputRefused, NotFound
 from schemas.policy import Concentration
 from schemas.report import Status, Tests
 from worker.closing import start_close
@@ -79,15 +85,25 @@ def one_period(
 
 
 @router.post("/{period}/close")
-def close_period(user: Analyst, board: TheBoard, period: str) -> Response:
+def close_period(user: Analyst, board: TheBoard, period: str, control: UploadFile | None = None) -> Response:
     """The workers close it, and the period's page follows their progress."""
     _require(board, period)
+    refuse_if_archived(board.ledger, period)
+    totals = _control_totals(control) if control and control.filename else None
     actions.record(board.ledger, Action(act=Act.CLOSE_PERIOD, by=user.name, period=period))
     try:
-        result_id = start_close(board.tasks, period)
+        result_id = start_close(board.tasks, period, totals)
     except (OperationalError, RuntimeError) as error:
         raise unavailable(error) from None
     return back(link(f"/periods/{period}", closing=result_id))
+
+
+def _control_totals(upload: UploadFile) -> tuple[ControlTotal, ...]:
+    with spooled(upload.file) as path:
+        try:
+            return read_control(path, ReadOptions())
+        except InputRefused as refusal:
+            raise InputRefused(str(refusal).replace(path.name, one_line(upload.filename or ""))) from None
 
 
 def _progress_of(board: Board, result_id: UUID) -> str:

@@ -16,6 +16,7 @@ from chargewatch.cli import (
     evaluating,
     feeds,
     inspecting,
+    keeping,
     piloting,
     policies,
     results,
@@ -80,6 +81,11 @@ _GROUPS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
         "ai": ai.ai,
         "drill": ai.drill,
         "prompt": ai.prompt,
+    },
+    "Keep": {
+        "archive": keeping.archive,
+        "backup": keeping.backup,
+        "restore": keeping.restore,
     },
     "Measure": {
         "pilot": piloting.pilot,

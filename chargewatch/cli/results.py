@@ -24,14 +24,17 @@ def status(as_json: JsonFlag = False, redis_url: RedisUrlFlag = None, data_dir: 
 
     Example: chargewatch status --json
     """
+    from ledger.archive import catalog
     from ledger.status import read
 
-    now = read(open_ledger(settings_from(redis_url, data_dir)))
+    now = read(ledger := open_ledger(settings_from(redis_url, data_dir)))
     if as_json:
         say(json.dumps(now._asdict()))
         return
     say(f"{now.accepted:,} accepted = {now.determined:,} determined + {now.pending:,} pending + {now.dead:,} dead")
     say(f"{'Settled' if now.settled else 'Not settled'}; workers running: {now.workers}")
+    for each in catalog.read(ledger).values():
+        say(f"{each.period} is archived in {each.file}; entries, counted above: {each.entries:,}")
 
 
 def export(out: OutFlag, redis_url: RedisUrlFlag = None, data_dir: DataDirFlag = None) -> None:
@@ -43,12 +46,16 @@ def export(out: OutFlag, redis_url: RedisUrlFlag = None, data_dir: DataDirFlag =
 
     from chargewatch import outputs
     from ledger import answers, receipts
+    from ledger.archive import catalog
     from ledger.status import read
 
     outputs.prepare(out)
-    count = outputs.write_determinations(answers.current(ledger), out)
+    archived = catalog.read(ledger)
+    count = outputs.write_determinations((r for r in answers.current(ledger) if r.answer.period not in archived), out)
     outputs.write_rejections(outputs.rejections_of(ledger, receipts.unresolved(ledger)), out)
     say(f"Wrote {count:,} determinations to {out / 'determinations.jsonl'}")
+    if archived:
+        tell(f"Left out, being archived: {', '.join(archived)}. `chargewatch restore PERIOD` brings one back.")
     if (now := read(ledger)).pending or now.dead:
         tell(f"Warning: {now.pending:,} entries are pending and {now.dead:,} dead, so the file is not final.")
 
@@ -76,12 +83,14 @@ def close(
     from chargewatch import outputs
     from chargewatch.cli.display import progress, show_report
     from chargewatch.runtime.redis_server import service_url
+    from ledger.archive.catalog import refuse_if_archived
     from ledger.status import read
     from producers.control import read_control
     from producers.options import ReadOptions
     from worker.app import create_app
     from worker.closing import close_period
 
+    refuse_if_archived(ledger, period)
     options = ReadOptions(date_order=date_order, decimal_mark=decimal_mark, sheet=sheet, encoding=encoding)
     totals = read_control(control, options) if control else None
     outputs.prepare(out)

@@ -1,5 +1,6 @@
 -- Stores a batch of entries, indexes them, and makes them and all that they bear on pending.
--- Returns 0, storing nothing, if another producer changed one of them since it was read.
+-- Returns 0, storing nothing, if another producer changed one of them since it was read, or during a backup.
+if redis.call('EXISTS', K.BACKING_UP) == 1 then return 0 end
 local current, versions = get_all(K.ENTRIES, A.ids), get_all(K.VERSIONS, A.ids)
 for i = 1, #A.ids do
   if current[i] ~= A.current[i] or versions[i] ~= A.versions[i] then return 0 end

@@ -11,6 +11,7 @@ from zipfile import ZipFile
 
 from ledger import actions, answers, closes, dossiers, intake, receipts, status, sweeps, table_store
 from ledger import basis as bases
+from ledger.archive.catalog import refuse_if_archived
 from ledger.closes import StoredClose
 from ledger.connection import Ledger, chunks
 from ledger.dossiers import Dossier
@@ -39,6 +40,7 @@ class Packed(NamedTuple):
 
 def close_to_pack(ledger: Ledger, period: str) -> StoredClose:
     """The latest close, if it still stands: facts can be worked out only from the ledger as it is now."""
+    refuse_if_archived(ledger, period)
     close = closes.get(ledger, period)
     if close is None:
         raise NotFound(f"Period {period!r} has not been closed. Close it with `chargewatch close`, then pack it.")

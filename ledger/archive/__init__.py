@@ -1,0 +1,1 @@
+"""Years of data: periods moved out to files and back, and backups of the whole ledger."""
