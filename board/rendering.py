@@ -35,6 +35,7 @@ _templates.globals.update(link=link, percent=percent, CAUTION=CAUTION)
 _templates.filters.update(
     name=wording.name,
     title_of=wording.title_of,
+    with_code=wording.with_code,
     age=wording.age,
     counted=counted,
     moment=moment,

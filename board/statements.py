@@ -28,7 +28,7 @@ MEANINGS = {
     Kind.ADDED: Meaning(
         "The employee is added to the roster, effective From", ("employee", "number", "since"), ("until",)
     ),
-    Kind.REMOVED: Meaning("The employee is removed from the roster, effective From", ("employee", "number", "since")),
+    Kind.REMOVED: Meaning("The employee's last day on the roster is Until", ("employee", "number", "until")),
     Kind.OFF_ROSTER: Meaning("The employee is not on the roster", ("employee", "number")),
     Kind.ADD_RESCINDED: Meaning("An addition to the roster is rescinded", ("employee", "number")),
     Kind.REMOVAL_RESCINDED: Meaning("A removal from the roster is rescinded", ("employee", "number")),

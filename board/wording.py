@@ -2,8 +2,11 @@
 
 from datetime import UTC, datetime
 
+from markupsafe import Markup
+
 from monitoring.reports.wording import NAMES, counted
 from schemas.casework import Cause
+from schemas.determination import Doubt
 from schemas.patterns import Pattern
 from schemas.policy import Policy
 
@@ -29,8 +32,16 @@ def title_of(cause: Cause) -> str:
     if template := _TITLES.get(cause.pattern):
         return template.format(number=cause.charge_number, employee=cause.employee, day=cause.day or "an unknown day")
     subject = " on ".join(filter(None, (cause.employee, cause.charge_number)))
-    question = ", ".join(name(pattern).lower() for pattern in cause.candidates) or "undecided"
-    return f"{subject}: {question}?"
+    candidates = [name(pattern).lower() for pattern in cause.candidates]
+    if cause.doubt is Doubt.TWO_ANOMALIES:
+        return f"{subject}: {' and '.join(candidates)}"
+    return f"{subject}: {' or '.join(candidates) or 'undecided'}?"
+
+
+def with_code(text: str) -> Markup:
+    """Messages put commands between backticks."""
+    parts = text.split("`")
+    return Markup().join(Markup("<code>{}</code>").format(part) if n % 2 else part for n, part in enumerate(parts))
 
 
 def age(since: datetime) -> str:

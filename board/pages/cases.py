@@ -14,7 +14,7 @@ from ledger import actions, answers, basis, readings
 from ledger.casework import cases
 from ledger.casework.index import urgency
 from schemas.casework import Act, Action, Case, Outcome
-from schemas.errors import InputRefused
+from schemas.errors import InputRefused, NotFound
 from schemas.patterns import Pattern
 from worker.explaining import explain
 
@@ -60,7 +60,7 @@ def one_case(
         outcomes=list(Outcome),
         notes=[statements.form_for(note, readings.of_note(board.ledger, note)) for note in notes],
         meanings=statements.MEANINGS,
-        **(_about_entry(board, shown[0]) if shown else {"entry": None}),
+        **_about_member(board, shown),
     )
 
 
@@ -112,6 +112,14 @@ def _around(board: Board, case: Case, selection: Selection, me: str) -> tuple[Ca
     queue = selection.cases(board, me)
     before, later = bisect_left(queue, urgency(case), key=urgency), bisect_right(queue, urgency(case), key=urgency)
     return queue[before - 1] if before else None, queue[later] if later < len(queue) else None
+
+
+def _about_member(board: Board, shown: list[str]) -> dict[str, Any]:
+    """A case and its history outlast its entries, which may have left it or been archived."""
+    try:
+        return _about_entry(board, shown[0]) if shown else {"entry": None, "absence": None}
+    except NotFound as absence:
+        return {"entry": None, "absence": str(absence)}
 
 
 def _about_entry(board: Board, entry_id: str) -> dict[str, Any]:
