@@ -1,5 +1,6 @@
 """The reference tables, indexed for judging rows."""
 
+import re
 from collections import defaultdict
 from datetime import date
 from typing import NamedTuple
@@ -33,6 +34,11 @@ class Ceiling(NamedTuple):
         return fact.hours if fact else None
 
 
+def _amendment_order(row: Amendment) -> tuple[date, str]:
+    """Of two that take effect on one day, A-10 comes after A-9."""
+    return row.effective or date.min, re.sub(r"\d+", lambda digits: digits[0].zfill(12), row.amendment)
+
+
 class Books:
     def __init__(self, reference: Reference) -> None:
         self.reference = reference
@@ -41,11 +47,15 @@ class Books:
         self._children: dict[str, list[str]] = defaultdict(list)
         self._amendments: dict[str, list[Amendment]] = defaultdict(list)
         self._seats: dict[str, dict[str, list[Seat]]] = {}
+        authorised: dict[str | None, list[str]] = defaultdict(list)
         for row in self.master.values():
+            authorised[row.work_authorisation].append(row.charge_number)
             if row.parent:
                 self._children[row.parent].append(row.charge_number)
-        for amendment in sorted(reference.amendments or (), key=lambda a: (a.effective or date.min, a.amendment)):
-            self._amendments[amendment.charge_number].append(amendment)
+        for amendment in sorted(reference.amendments or (), key=_amendment_order):
+            named = amendment.charge_number
+            for number in [named] if named in self.master else authorised[named]:
+                self._amendments[number].append(amendment)
         for seat in sorted(reference.roster or (), key=lines.seat):
             self._seats.setdefault(seat.charge_number, {}).setdefault(seat.employee, []).append(seat)
         self._lineages: dict[str, list[str]] = {}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from policy.rows.books import Books, Term
 from schemas.facts import Fact, Kind
+from schemas.patterns import Topic
 from schemas.tables import Seat
 
 
@@ -38,7 +39,7 @@ def _by_master(number: str, old: Books, new: Books) -> Iterator[Touched]:
         return
     before, after = old.term(number), new.term(number)
     if before != after or (old.reference.amendments is None) != (new.reference.amendments is None):
-        if before is None or after is None:
+        if before is None or after is None or Topic.CLOSURE in new.notes.about(None, new.lineage(number)):
             yield from [Touched(None, number)] if before or after else []
         else:
             yield from _outside(number, before, after)
@@ -46,7 +47,7 @@ def _by_master(number: str, old: Books, new: Books) -> Iterator[Touched]:
 
 
 def _outside(number: str, before: Term, after: Term) -> Iterator[Touched]:
-    """Days inside every version of the period of performance are clean either way."""
+    """With no note on it, days inside every version of the period of performance are clean either way."""
     ends = [fact.until for term in (before, after) for fact in (term.performance, *term.extensions) if fact.until]
     starts = [term.performance.since for term in (before, after) if term.performance.since]
     if ends:

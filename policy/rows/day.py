@@ -76,10 +76,21 @@ def _replacements(pairs: list[tuple[Row, Row]], standing: list[Row]) -> dict[str
             for row in (*later_originals, *standing)
             if row.hours > 0 and row.entry_id not in replaces and _may_replace(row, original, reversal)
         ]
-        if candidates:
-            best = min(candidates, key=lambda row: _distance(row, original))
-            replaces[best.entry_id] = replaces.get(original.entry_id, original)
+        candidates.sort(key=lambda row: _distance(row, original, reversal))
+        for row in _reposted_together(candidates, original):
+            replaces[row.entry_id] = replaces.get(original.entry_id, original)
     return replaces
+
+
+def _reposted_together(candidates: list[Row], original: Row) -> list[Row]:
+    """The likeliest replacement and, where the hours were split, the rest that were posted with it."""
+    parts = candidates[:1]
+    for row in candidates[1:]:
+        if sum(part.hours for part in parts) < original.hours and _posted(row) == _posted(parts[0]) != _posted(
+            original
+        ):
+            parts.append(row)
+    return parts
 
 
 def _may_replace(row: Row, original: Row, reversal: Row) -> bool:
@@ -92,9 +103,10 @@ def _may_replace(row: Row, original: Row, reversal: Row) -> bool:
     )
 
 
-def _distance(row: Row, original: Row) -> tuple[date, bool, bool, str]:
+def _distance(row: Row, original: Row, reversal: Row) -> tuple[bool, date, bool, bool, str]:
     posted, entry_id = _posting_order(row)
-    return posted, row.charge_number != original.charge_number, row.hours != original.hours, entry_id
+    early = posted < _posting_order(reversal)[0]
+    return early, posted, row.charge_number != original.charge_number, row.hours != original.hours, entry_id
 
 
 def _overlaps(rows: list[Row], policy: Policy) -> dict[str, Row]:

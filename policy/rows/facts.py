@@ -14,7 +14,8 @@ from schemas.facts import Fact, Kind
 from schemas.policy import Policy
 from schemas.tables import Seat
 
-_NUMBERED = re.compile(r"\b(?:no|n)\b[.\s#-]*(?=\d)")  # "form no. 12" is no refusal
+# "Form no. A-12" and the initial in "N. Patel" are no refusals.
+_ONLY_LOOKS_LIKE_NO = re.compile(r"\bno?\b[.:\s#-]*(?=\d)|\bno[.:#]\s*(?=[a-z]{1,4}-?\d)|\bn\.\s*(?=\w\w)")
 
 
 class Surroundings(NamedTuple):
@@ -104,9 +105,16 @@ def transfer(row: Row, around: Surroundings, policy: Policy) -> list[Fact]:
     if moved is None or not (closes := policy.calendar.distribution_close(row.date_worked, around.period)):
         return []
     line = lines.transfer(row, origin, moved)
-    words = re.findall(r"[\w/]+", _NUMBERED.sub("", (row.transfer_approval or "").casefold()))
-    given = any(map(str.isalnum, row.transfer_approval or ""))
-    approved = given and not set(words) & {word.casefold() for word in policy.vocabulary.not_approved}
     # A row has no column for documentation, so its approval stands for both.
-    support = [Fact(Kind.DOCUMENTED, line), Fact(Kind.APPROVED if approved else Kind.UNAPPROVED, line)]
+    support = [Fact(kind, line) for kind in (Kind.DOCUMENTED, _approval(row.transfer_approval or "", policy)) if kind]
     return [Fact(Kind.DISTRIBUTION, lines.distribution(closes), closes), Fact(Kind.MOVED, line, moved), *support]
+
+
+def _approval(text: str, policy: Policy) -> Kind | None:
+    """`None` where the text says both, as in "approved, no further action"."""
+    if not any(map(str.isalnum, text)):
+        return Kind.UNAPPROVED
+    words = re.findall(r"[\w/]+", _ONLY_LOOKS_LIKE_NO.sub("", text.casefold()))
+    if set(words).isdisjoint(word.casefold() for word in policy.vocabulary.not_approved):
+        return Kind.APPROVED
+    return None if words[0] in ("approved", "yes") and len(words) > 2 else Kind.UNAPPROVED

@@ -1,8 +1,8 @@
 """The rules' review of a row."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 
-from policy.checks.findings import CLEAN, Anomaly
+from policy.checks.findings import CLEAN, Anomaly, covers, latest
 from policy.decision import checks_for, decide, run_checks
 from policy.review import Review
 from policy.rows import facts as of_row
@@ -10,7 +10,7 @@ from policy.rows.books import Books
 from policy.rows.facts import Surroundings
 from schemas.determination import Reading, Subject
 from schemas.entries import Row
-from schemas.facts import UNREAD, Fact, Facts
+from schemas.facts import UNREAD, Fact, Facts, Kind
 from schemas.patterns import TOPIC_OF, Pattern, Reader, Topic
 from schemas.policy import Policy
 
@@ -66,7 +66,10 @@ def _add_notes(stated: dict[Topic, list[Fact]], row: Row, books: Books) -> dict[
     unread: dict[Topic, Fact] = {}
     for topic, noted in books.notes.about(row.employee, books.lineage(row.charge_number)).items():
         if topic in (Topic.CLOSURE, Topic.ROSTER):
-            stated.setdefault(topic, []).extend(noted)
+            tabled = stated.setdefault(topic, [])
+            tabled += _not_overtaken(noted, tabled, row.date_worked)
+        elif topic is Topic.CEILING and (doubt := latest(noted, UNREAD[topic])):
+            unread[topic] = doubt  # what was understood is already part of the ceiling
         elif topic in _EXPLAINED_BY_NOTES and topic in stated:
             for fact in noted:
                 near = fact.stated is not None and abs(fact.stated - row.date_worked) <= _NOTE_REACH
@@ -75,3 +78,15 @@ def _add_notes(stated: dict[Topic, list[Fact]], row: Row, books: Books) -> dict[
                 elif topic is not Topic.TRANSFER or (near and fact.stated and fact.stated >= row.date_worked):
                     stated[topic].append(fact)
     return unread
+
+
+def _not_overtaken(noted: list[Fact], tabled: list[Fact], worked: date) -> list[Fact]:
+    """An amendment or a seat that covers the day, and starts after a note took effect, is the later word."""
+    covering = (fact for fact in tabled if fact.kind in (Kind.EXTENDED, Kind.SEAT) and covers(fact, worked))
+    start = max((fact.since for fact in covering if fact.since), default=date.min)
+    return [fact for fact in noted if fact.kind in UNREAD.values() or _took_effect(fact) > start]
+
+
+def _took_effect(noted: Fact) -> date:
+    ended = noted.until or noted.since if noted.kind in (Kind.CLOSED, Kind.REMOVED) else None
+    return ended or noted.stated or date.max
