@@ -23,18 +23,32 @@ from schemas.errors import ChargewatchError, InputRefused
 from schemas.events import ReferenceReplaced, SubmissionWithdrawn
 from schemas.patterns import ANOMALIES, Pattern
 from schemas.receipts import Receipt, Rejection
-from schemas.tables import Reference, Seat, Table, TableRow
+from schemas.tables import Person, Reference, Seat, Table, TableRow
 
 _CELLS_SHOWN = 15
+_OLD_PSEUDONYMS = (
+    "What is already stored keeps its old pseudonyms, so a person whose aliases changed may count as two or look "
+    "to be off the roster. Submit their rosters and notes again. Then `chargewatch withdraw RECEIPT` their "
+    "entries and submit those again, or use --replaces on their --source; otherwise rows with no id count twice."
+)
 
 
 class NeedsConfirming(ChargewatchError):
     """The tables would raise more flags than the policy allows unasked. Nothing was stored."""
 
 
-def read_for(producer: Producer, path: Path, options: ReadOptions) -> list[TableFile]:
+def read_for(producer: Producer, path: Path, options: ReadOptions, source: str | None = None) -> list[TableFile]:
     current = bases.current(producer.ledger)
-    return read_tables(path, options, producer.key, current.policy, current.books.reference.people or ())
+    stored, others = current.books.reference.people or (), _people_of_other_sources(producer.ledger, current, source)
+    return read_tables(path, options, producer.key, current.policy, stored, others)
+
+
+def people_after(ledger: Ledger, files: Sequence[TableFile], source: str | None) -> list[Person] | None:
+    """Everybody's aliases once these files are stored. `None` where no file is a people table."""
+    if not any(file.table is Table.PEOPLE for file in files):
+        return None
+    own = [row for file in files for row in file.rows if isinstance(row, Person)]
+    return [*own, *_people_of_other_sources(ledger, bases.current(ledger), source)]
 
 
 def replace_tables(
@@ -50,7 +64,8 @@ def replace_tables(
         raise InputRefused("--snapshot applies to a roster, and none was given. Leave the flag out.")
     while True:
         basis = bases.current(ledger)
-        prepared = [_prepare(ledger, basis, file, source, snapshot) for file in files]
+        named = _has_pseudonyms(ledger, basis, {(file.table, source) for file in files})
+        prepared = [_prepare(ledger, basis, file, source, snapshot, named) for file in files]
         changed = [(receipt, version) for receipt, version in prepared if version]
         writes = Writes()
         for receipt, _ in prepared:
@@ -84,8 +99,36 @@ def withdraw(ledger: Ledger, receipt_id: str) -> Receipt:
     return receipt
 
 
+def may_rest_on(ledger: Ledger, withdrawn: Receipt) -> list[Receipt]:
+    """Later submissions whose duplicates may be rows of this one. A duplicate is not stored, so those went with it."""
+    return [
+        later
+        for later in receipts.every(ledger)
+        if later.at > withdrawn.at and later.duplicate and not later.withdrawn_at and _may_overlap(later, withdrawn)
+    ]
+
+
+def _may_overlap(one: Receipt, other: Receipt) -> bool:
+    if one.table or other.table:
+        return (one.table, one.source, one.new, one.superseded) == (other.table, other.source, 0, 0)
+    first = max(one.first_day or date.min, other.first_day or date.min)
+    return first <= min(one.last_day or date.max, other.last_day or date.max)
+
+
+def _people_of_other_sources(ledger: Ledger, basis: Basis, source: str | None) -> list[Person]:
+    versions = [each for each in basis.reference.in_force().values() if each.table is Table.PEOPLE]
+    others = (load_content(ledger, each.content) for each in versions if each.source != source)
+    return [person for content in others for person in content.people or ()]
+
+
+def _has_pseudonyms(ledger: Ledger, basis: Basis, replaced: set[tuple[Table, str | None]]) -> bool:
+    """Whether anything that names people will stay as it is stored."""
+    staying = basis.reference.in_force().keys() - replaced
+    return any(table in (Table.ROSTER, Table.NOTES) for table, _ in staying) or bool(ledger.redis.exists(keys.NUMBERS))
+
+
 def _prepare(
-    ledger: Ledger, basis: Basis, file: TableFile, source: str | None, snapshot: date | None
+    ledger: Ledger, basis: Basis, file: TableFile, source: str | None, snapshot: date | None, has_pseudonyms: bool
 ) -> tuple[Receipt, TableVersion | None]:
     """There is no new version where the table is already as the file has it."""
     in_force = basis.reference.in_force().get((file.table, source))
@@ -101,8 +144,10 @@ def _prepare(
         "rejected": len(file.rejected),
         "superseded": len(known - set(rows)),
     }
+    renames = has_pseudonyms and file.table is Table.PEOPLE and known != set(rows)
+    warnings = (*file.warnings, _OLD_PSEUDONYMS) if renames else file.warnings
     receipt = new_receipt(file.name, file.sha256, source).model_copy(
-        update={**counts, "table": file.table, "warnings": file.warnings, "finished": True}
+        update={**counts, "table": file.table, "warnings": warnings, "finished": True}
     )
     if in_force and known == set(rows):
         return receipt, None

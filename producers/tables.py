@@ -65,9 +65,14 @@ class _Found(NamedTuple):
 
 
 def read_tables(
-    path: Path, options: ReadOptions, key: bytes, policy: Policy, people: Sequence[Person] = ()
+    path: Path,
+    options: ReadOptions,
+    key: bytes,
+    policy: Policy,
+    people: Sequence[Person] = (),
+    others: Sequence[Person] = (),
 ) -> list[TableFile]:
-    """The tables in a folder, a file or a workbook. A people table comes first, and replaces `people`."""
+    """The tables in a folder, file or workbook. A people table comes first, and replaces `people` but not `others`."""
     files = [file for file in listing(path) if not why_not_data(file) and file.is_file()] if path.is_dir() else [path]
     found: dict[Table, _Found] = {}
     unknown = []
@@ -86,7 +91,7 @@ def read_tables(
     if people_table := found.pop(Table.PEOPLE, None):
         tables.append(_with_shared_aliases_noted(_read(people_table, options, Pseudonyms(key, policy))))
         people = [row for row in tables[0].rows if isinstance(row, Person)]
-    pseudonyms = Pseudonyms(key, policy, people)
+    pseudonyms = Pseudonyms(key, policy, [*people, *others])
     tables += [_read(found[table], options, pseudonyms) for table in Table if table in found]
     ignored = [f"{one_line(name)}, beside it, is not named for a table and was not read." for name in unknown]
     return [replace(tables[0], warnings=(*tables[0].warnings, *ignored)), *tables[1:]]

@@ -46,7 +46,7 @@ class Workbench:
         with tempfile.TemporaryDirectory() as folder:
             for name, text in texts.items():
                 Path(folder, f"{name}.csv").write_text(text)
-            files = read_for(self.producer, Path(folder), ReadOptions())
+            files = read_for(self.producer, Path(folder), ReadOptions(), source)
         return replace_tables(self.ledger, files, source=source, snapshot=snapshot, confirmed=confirmed)
 
     def drain(self):

@@ -15,11 +15,10 @@ from ledger.casework import projection
 from producers.inspection import Inspection, inspect_source
 from producers.mapping import builtin_mappings
 from producers.pseudonyms import Pseudonyms
-from producers.table_submission import NeedsConfirming, read_for, replace_tables
+from producers.table_submission import NeedsConfirming, people_after, read_for, replace_tables
 from producers.tables import TableFile
 from schemas.casework import Act, Action
 from schemas.errors import Conflict
-from schemas.tables import Person
 
 router = APIRouter()
 
@@ -46,7 +45,8 @@ def confirm(request: Request, user: Analyst, board: TheBoard, form: UploadForm) 
         if form.get("digest") != upload.digest:
             raise Conflict("These are not the files and options that were previewed. Preview them again.")
         tables = _tables(board, upload)
-        files = [producer.open(path, upload.options, name, _people(tables)) for path, name in upload.entries]
+        people = people_after(board.ledger, tables, upload.source)
+        files = [producer.open(path, upload.options, name, people) for path, name in upload.entries]
         stored = []
         try:
             if tables:
@@ -79,11 +79,7 @@ def _page(request: Request, board: Board, **result: Any) -> Response:
 
 
 def _tables(board: Board, upload: Upload) -> list[TableFile]:
-    return read_for(board.producer, upload.tables, upload.options) if upload.tables else []
-
-
-def _people(tables: list[TableFile]) -> list[Person]:
-    return [row for table in tables for row in table.rows if isinstance(row, Person)]
+    return read_for(board.producer, upload.tables, upload.options, upload.source) if upload.tables else []
 
 
 def _inspected(board: Board, upload: Upload, tables: list[TableFile]) -> list[Inspection]:

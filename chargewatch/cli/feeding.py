@@ -13,7 +13,7 @@ from chargewatch.outputs import rejections_of
 from producers.options import ReadOptions
 from producers.sources import Source, find_inputs, spooled
 from producers.submission import Producer, Span
-from producers.table_submission import read_for, replace_tables
+from producers.table_submission import people_after, read_for, replace_tables
 from schemas.errors import InputRefused
 from schemas.receipts import Receipt, Rejection
 from schemas.tables import Person
@@ -46,8 +46,8 @@ class Feed:
             inputs = _inputs(paths, stack)
             if replaces and len(inputs) != 1:
                 raise InputRefused("--replaces takes one file, with all of the source's rows in those dates.")
-            tables = read_for(self.producer, reference, self.options) if reference else []
-            people = [row for table in tables for row in table.rows if isinstance(row, Person)]
+            tables = read_for(self.producer, reference, self.options, self.source) if reference else []
+            people = people_after(self.producer.ledger, tables, self.source)
             files = list(self._opened(inputs, people))
             if inputs and not files:
                 raise InputRefused("No file could be read, so nothing was stored.")
@@ -58,7 +58,7 @@ class Feed:
             for file in files:
                 self._add(file, replaces)
 
-    def _opened(self, inputs: list[tuple[Path, str | None]], people: list[Person]) -> Iterator[Source]:
+    def _opened(self, inputs: list[tuple[Path, str | None]], people: list[Person] | None) -> Iterator[Source]:
         for path, name in inputs:
             try:
                 yield self.producer.open(path, self.options, name, people)

@@ -134,8 +134,9 @@ class _Intake:
     def store_table(self, path: Path) -> None:
         from producers.table_submission import NeedsConfirming, read_for, replace_tables
 
+        files = read_for(self._producer, path, self._options, self._source)
         try:
-            receipts = replace_tables(self.ledger, read_for(self._producer, path, self._options), source=self._source)
+            receipts = replace_tables(self.ledger, files, source=self._source)
         except NeedsConfirming as flood:
             raise InputRefused(f"{path.name}: {flood}") from None
         for receipt in receipts:

@@ -129,7 +129,13 @@ def withdraw(
     from producers import table_submission
 
     ledger = open_ledger(settings_from(redis_url, data_dir))
-    say(f"Withdrew {receipt} ({table_submission.withdraw(ledger, receipt).file}).")
+    withdrawn = table_submission.withdraw(ledger, receipt)
+    say(f"Withdrew {receipt} ({withdrawn.file}).")
+    for later in table_submission.may_rest_on(ledger, withdrawn):
+        tell(
+            f"Warning: {later.file} ({later.id}) came later and had duplicates. Any that first came in {receipt} "
+            "were withdrawn too. Submit it again to keep them."
+        )
     if wait:
         wait_until_settled(ledger)
 
