@@ -131,16 +131,19 @@ def main() -> None:
     except Exception as error:
         from monitoring.logs import log_refusal
 
-        if not log_refusal(message := str(_explained(error))):
-            tell(message)
+        if (known := _explained(error)) is None:
+            # A defect keeps its traceback, but not Python's status of 1, which here says "done".
+            sys.excepthook(type(error), error, error.__traceback__)
+        elif not log_refusal(str(known)):
+            tell(str(known))
         sys.exit(NOTHING_DONE)
 
 
-def _explained(error: Exception) -> ChargewatchError:
+def _explained(error: Exception) -> ChargewatchError | None:
     if isinstance(error, ChargewatchError):
         return error
     from ledger.connection import OUTAGES, cannot_save, unavailable
 
     if isinstance(error, OUTAGES) or cannot_save(error):
         return unavailable(error)
-    raise error
+    return None
