@@ -49,8 +49,12 @@ def test_night_by_night_finds_what_was_planted_and_nothing_else_and_ends_as_one_
         if line.startswith("chargewatch "):
             chargewatch(f"{line.removeprefix('chargewatch ')} --wait")
     chargewatch(f"close {company.PERIOD} --out nightly-out")
-    chargewatch("run final/labor.csv --mapping mapping.toml --reference final/reference --policy policy.toml --out once")
+    chargewatch(
+        "run final/labor.csv --mapping mapping.toml --reference final/reference --policy policy.toml --out once"
+    )
     nightly = answers_in(books / "nightly-out")
 
     assert outcomes(nightly) == outcomes(csv.DictReader((books / "expected.csv").read_text().splitlines()))
     assert nightly == answers_in(books / "once")
+    report = json.loads((books / "nightly-out" / company.PERIOD / "report.json").read_text())
+    assert any("Mod 4" in flag["cause"] for flag in report["withdrawn"])

@@ -22,7 +22,7 @@ UNKNOWN_TASK = "P900.01"
 LEAVERS_DROPPED = DAYS[20]  # a Sunday, as are the next two
 OPENING_REFRESHED = DAYS[13]
 CEILING_REACHED = DAYS[27]
-FIRST_END, AMENDMENT_ARRIVES = DAYS[18], DAYS[30]  # of the extended program
+FIRST_END, AMENDMENT_ARRIVES = DAYS[18], DAYS[32]  # of the extended program; a timesheet comes in between
 
 _SURNAMES = ("Roe", "Doe", "Poe", "Moe", "Loe", "Noe", "Coe")
 _GIVEN_NAMES = ("Ada", "Ben", "Cy", "Dee", "Eli", "Fay", "Gus", "Hal", "Ida")
