@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -17,6 +18,7 @@ def main() -> int:
     parser.add_argument("--only", nargs="+", choices=_GROUPS, default=_GROUPS)
     options = parser.parse_args()
     gc.set_threshold(50_000, 20, 20)  # as the command line does, so that the yardsticks are not held back
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that its servers are stopped too
     missed = False
     print("| Measure | Result | Target |\n|---|---|---|")
     with tempfile.TemporaryDirectory(prefix="chargewatch-") as scratch:
