@@ -36,8 +36,8 @@ def wait_for(ledger: Ledger, waiting: Mapping[Ask, Collection[str]], failed: Map
         ledger.script("ask_queue", {"questions": questions, "now": str(ledger.now())})
 
 
-def due(ledger: Ledger) -> int:
-    return int(ledger.redis.zcount(keys.ASKS, 0, ledger.now()))
+def due(ledger: Ledger, at_most: int) -> list[Ask]:
+    return [Ask.decode(ask) for ask in ledger.redis.zrangebyscore(keys.ASKS, 0, ledger.now(), 0, at_most)]
 
 
 def claim(ledger: Ledger, seconds: float) -> Ask | None:

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+from collections import Counter
 from datetime import date
 from pathlib import Path
 
@@ -76,6 +77,16 @@ def test_a_run_publishes_only_the_rechecked_pattern_and_quote(cli, server, tmp_p
     assert not any(word in f"{lines}{done.stdout}{done.stderr}" for word in (PROSE, KEY, "CONCLUDE"))
 
 
+def test_a_spent_budget_sends_the_rest_of_a_run_to_analysts(cli, server, tmp_path):
+    cli.env |= server.environment(max_calls_per_day=3)
+
+    cli("run", write_records(tmp_path, 20), "--reader", "model", "--out", "out")
+
+    lines = (tmp_path / "out" / "determinations.jsonl").read_text().splitlines()
+    assert Counter(json.loads(line)["pattern"] for line in lines) == {"no-anomaly": 3, "needs-analyst-review": 17}
+    assert len(server.requests) == 3
+
+
 def test_a_reader_that_needs_a_model_is_refused_without_one(service, real_ledger, tmp_path):
     for command in (["run", write_records(tmp_path, 1), "--out", "out"], ["worker"]):
         assert "CHARGEWATCH_MODEL_BASE_URL" in service(*command, "--reader", "cascade", status=2).stderr
@@ -109,6 +120,7 @@ def test_switching_off_hands_the_work_to_the_rules_until_it_is_asked_again(servi
     assert KEY not in worker.log.read_text()
 
 
+@pytest.mark.skipif(not Path("/proc").exists(), reason="finds the worker's children in /proc")
 def test_neither_a_hung_model_nor_a_killed_worker_blocks_a_close(service, real_ledger, server, tmp_path):
     server.gate.clear()
     doomed = start_worker(service, server, "model")

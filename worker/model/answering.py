@@ -31,6 +31,7 @@ from worker.model.consulting import Consultation
 from worker.model.endpoint import Endpoint
 
 _MIN_LEASE_SECONDS = 2
+_BULK = 2_000
 
 _log = structlog.get_logger()
 _loading = threading.Lock()
@@ -74,7 +75,7 @@ def _about_an_entry(asker: Asker, ask: Ask) -> None:
     record = record_of(dossier.version.entry, review, policy)
     reply = asker.ask(entry_prompt(record, policy), parse_reply).answer
     if isinstance(reply, Failure):
-        asks.end(ledger, [ask], reply)
+        _end(ledger, ask, reply)
         return
     # Only the record's own line is kept: a quote that is not found is the model's prose.
     line = locate(reply.quote or "", record) if reply.pattern in ANOMALIES else None
@@ -94,7 +95,14 @@ def _about_a_note(asker: Asker, ask: Ask) -> None:
             failure = facts if isinstance(facts, Failure) else Failure.UNDECIDED
         else:
             failure = _restate(asker, ask, NoteReading(facts, Reader.MODEL, asker.endpoint.model))
+    _end(ledger, ask, failure)
+
+
+def _end(ledger: Ledger, ask: Ask, failure: Failure | None) -> None:
+    """What stops every call ends the whole queue, which would take long one question at a time."""
     asks.end(ledger, [ask], failure)
+    if failure in (Failure.BUDGET_SPENT, Failure.BREAKER_OPEN):
+        asks.end(ledger, asks.due(ledger, at_most=_BULK), failure)
 
 
 def _restate(asker: Asker, ask: Ask, reading: NoteReading) -> Failure | None:

@@ -66,7 +66,7 @@ def _look_out(app: Celery, ledger: Ledger, slots: int, stopping: threading.Event
     """Keeps a task waiting for each slot while questions are due."""
     while not stopping.wait(_LOOK_SECONDS):
         with suppress(redis.RedisError, OperationalError, OSError):
-            if wanted := min(slots, asks.due(ledger)):
+            if wanted := len(asks.due(ledger, at_most=slots)):
                 with app.pool.acquire(block=True) as connection:
                     waiting = connection.default_channel.queue_declare(MODEL_QUEUE).message_count
                 for _ in range(wanted - waiting):
