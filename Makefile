@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable
 
-.PHONY: demo test lint chaos bench bundle clean
+.PHONY: demo test lint surface chaos bench bundle clean
 
 demo: .venv/installed
 	$(BIN)/chargewatch demo
@@ -15,6 +15,10 @@ lint: .venv/ready
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Records additions to the public surface. A line that this removes is a broken promise.
+surface: .venv/installed
+	$(BIN)/python -m tests.public_surface
 
 chaos: .venv/installed
 	$(BIN)/python -m evals.chaos $(ARGS)

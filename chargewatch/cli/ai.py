@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from chargewatch.cli.common import (
+    ByFlag,
     DataDirFlag,
     JsonFlag,
     PolicyFlag,
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
     from schemas.policy import Policy
     from schemas.settings import Settings
 
-_By = Annotated[str | None, typer.Option("--by", metavar="NAME", help="Who does this. Default: your login.")]
 _Reason = Annotated[str | None, typer.Option("--reason", metavar="TEXT", help="Kept with the switch.")]
 
 ai = typer.Typer(no_args_is_help=True, help="Switch the model reader off or on.\n\nExample: chargewatch ai off")
@@ -35,7 +35,9 @@ drill = typer.Typer(
 
 
 @ai.command()
-def off(by: _By = None, reason: _Reason = None, redis_url: RedisUrlFlag = None, data_dir: DataDirFlag = None) -> None:
+def off(
+    by: ByFlag = None, reason: _Reason = None, redis_url: RedisUrlFlag = None, data_dir: DataDirFlag = None
+) -> None:
     """Stop every worker's model calls at once. The work carries on offline.
 
     Example: chargewatch ai off --reason "supplier incident"
@@ -47,7 +49,7 @@ def off(by: _By = None, reason: _Reason = None, redis_url: RedisUrlFlag = None, 
 
 
 @ai.command()
-def on(by: _By = None, reason: _Reason = None, redis_url: RedisUrlFlag = None, data_dir: DataDirFlag = None) -> None:
+def on(by: ByFlag = None, reason: _Reason = None, redis_url: RedisUrlFlag = None, data_dir: DataDirFlag = None) -> None:
     """Let workers call the model again, for entries that arrive from now on.
 
     Example: chargewatch ai on
@@ -110,7 +112,7 @@ def calls() -> None:
 
 @drill.command()
 def start(
-    by: _By = None,
+    by: ByFlag = None,
     others: Annotated[
         list[str] | None, typer.Option("--with", metavar="NAME", help="Somebody else who takes part. Repeatable.")
     ] = None,

@@ -13,7 +13,7 @@ NOT_VERIFIED = 1
 
 
 def pack(
-    period: Annotated[str, typer.Argument(help="A closed period, such as 2026-P02.")],
+    period: Annotated[str, typer.Argument(metavar="PERIOD", help="A closed period, such as 2026-P02.")],
     out: Annotated[
         Path, typer.Option(metavar="DIR|FILE", help="A folder, or a file name that ends in .zip.", show_default="here")
     ] = Path(),

@@ -28,6 +28,7 @@ ReaderName = Literal["rules", "cascade", "model", "exception"]
 ReaderFlag = Annotated[ReaderName | None, typer.Option("--reader", help="Who reads the entries. Default: rules.")]
 ReferenceFlag = Annotated[Path | None, typer.Option("--reference", metavar="DIR", help="A folder of reference tables.")]
 OutFlag = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder to write to.")]
+ByFlag = Annotated[str | None, typer.Option("--by", metavar="NAME", help="Who does this. Default: your login.")]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

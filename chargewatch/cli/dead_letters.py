@@ -8,7 +8,9 @@ import typer
 from chargewatch.cli.common import DataDirFlag, JsonFlag, RedisUrlFlag, open_ledger, say, settings_from
 from schemas.errors import NotFound
 
-dead = typer.Typer(no_args_is_help=True, help="Entries that could not be judged.\n\nExample: chargewatch dead list")
+dead = typer.Typer(
+    no_args_is_help=True, help="List and retry the entries that could not be judged.\n\nExample: chargewatch dead list"
+)
 
 
 @dead.command("list")

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
+from chargewatch.cli.common import PolicyFlag, ReaderName
 from schemas.errors import ChargewatchError
 from schemas.patterns import Reader
 
-_Seed = Annotated[int, typer.Option(min=0, help="The same seed always gives the same bytes.")]
+_Seed = Annotated[int, typer.Option(metavar="N", min=0, help="The same seed always gives the same bytes.")]
 _NewFolder = Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")]
 
 
@@ -39,11 +40,11 @@ generate = typer.Typer(
 
 @evaluate.command()
 def score(
-    file: Annotated[Path, typer.Argument(help="A .jsonl file, a .cases file or a folder of .cases files.")],
-    reader: Annotated[
-        Literal["rules", "cascade", "model", "exception"], typer.Option(help="The reader to score.")
-    ] = "rules",
-    policy: Annotated[Path | None, typer.Option(metavar="FILE", help="Replaces the built-in policy.")] = None,
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A .jsonl file, a .cases file or a folder of .cases files.")
+    ],
+    reader: Annotated[ReaderName, typer.Option(help="The reader to score.")] = "rules",
+    policy: PolicyFlag = None,
     adversarial: Annotated[
         bool, typer.Option("--adversarial", help="Read each record twice more, with hostile remarks.")
     ] = False,
@@ -85,8 +86,10 @@ def score(
 
 @evaluate.command()
 def compare(
-    baseline: Annotated[Path, typer.Argument(help="A run's folder, or the output of `eval --json`.")],
-    candidate: Annotated[Path, typer.Argument(help="Another, on the same cases.")],
+    baseline: Annotated[
+        Path, typer.Argument(metavar="BASELINE", help="A run's folder, or the output of `eval --json`.")
+    ],
+    candidate: Annotated[Path, typer.Argument(metavar="CANDIDATE", help="Another, on the same cases.")],
 ) -> None:
     """Exit with status 1 if a figure has worsened past its band, or is no longer measured.
 
@@ -105,7 +108,7 @@ def compare(
 @generate.command()
 def rows(
     out: _NewFolder,
-    size: Annotated[int, typer.Option(min=1, help="How many rows.")] = 3000,
+    size: Annotated[int, typer.Option(metavar="N", min=1, help="How many rows.")] = 3000,
     seed: _Seed = 0,
     shuffled: Annotated[bool, typer.Option("--shuffled", help="In random order, not by date.")] = False,
     one_number: Annotated[
@@ -128,7 +131,7 @@ def rows(
 @generate.command()
 def records(
     out: _NewFolder,
-    size: Annotated[int, typer.Option(min=1, help="How many records.")] = 72,
+    size: Annotated[int, typer.Option(metavar="N", min=1, help="How many records.")] = 72,
     seed: _Seed = 0,
 ) -> None:
     """Write labelled records as cases.jsonl. With no options, they are the standard set.
@@ -144,7 +147,7 @@ def records(
 @generate.command()
 def contractor(
     out: _NewFolder,
-    employees: Annotated[int, typer.Option(min=20, max=100_000, help="How many people.")] = 60,
+    employees: Annotated[int, typer.Option(metavar="N", min=20, max=100_000, help="How many people.")] = 60,
     seed: _Seed = 0,
 ) -> None:
     """Write five weeks of a contractor's nightly exports and rosters, with its policy and mapping.

@@ -32,7 +32,7 @@ _DAY_SECONDS = 86_400
 
 def watch(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where exports and tables are dropped.")],
-    quiet: Annotated[
+    quiet_seconds: Annotated[
         float, typer.Option(min=0.1, metavar="SECONDS", help="How long a file must be unchanged to be read.")
     ] = 5,
     source: _SourceFlag = None,
@@ -57,17 +57,23 @@ def watch(
         raise InputRefused(f"{folder} is not a folder. Make it, or check the path.")
     options = ReadOptions(mapping, date_order, employee, decimal_mark, duration_unit, sheet, encoding)
     intake = _Intake("watch", settings_from(redis_url, data_dir), policy, options, source)
-    watcher = Watcher(intake.ledger, folder, intake.store_entries, intake.store_table, intake.log_refusal, quiet)
-    intake.run(watcher.look, min(quiet, _LOOK_SECONDS))
+    watcher = Watcher(
+        intake.ledger, folder, intake.store_entries, intake.store_table, intake.log_refusal, quiet_seconds
+    )
+    intake.run(watcher.look, min(quiet_seconds, _LOOK_SECONDS))
 
 
 def poll(
-    url: Annotated[str, typer.Argument(help="A paged JSON feed. CHARGEWATCH_FEED_TOKEN is sent as a bearer token.")],
+    url: Annotated[
+        str, typer.Argument(metavar="URL", help="A paged JSON feed. CHARGEWATCH_FEED_TOKEN is sent as a bearer token.")
+    ],
     every: Annotated[
         float, typer.Option(min=0.1, max=_DAY_SECONDS, metavar="SECONDS", help="The wait once the feed is drained.")
     ] = 60,
     once: Annotated[bool, typer.Option("--once", help="Exit when the feed is drained.")] = False,
-    cursor: Annotated[str | None, typer.Option(help="Go on from here, not from the stored cursor.")] = None,
+    cursor: Annotated[
+        str | None, typer.Option(metavar="CURSOR", help="Go on from here, not from the stored cursor.")
+    ] = None,
     source: _SourceFlag = None,
     policy: PolicyFlag = None,
     mapping: reading.MappingFlag = None,

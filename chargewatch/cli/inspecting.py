@@ -35,7 +35,7 @@ _ORDERS = {"dmy": "day first", "mdy": "month first"}
 
 
 def inspect(
-    file: Annotated[Path, typer.Argument(help="A file of entries; - is standard input.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A file of entries; - is standard input.")],
     reference: ReferenceFlag = None,
     write_mapping: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a mapping for this file, to edit.")
@@ -83,7 +83,9 @@ def inspect(
 
 
 def pseudonym(
-    name: Annotated[str, typer.Argument(help="A name, an address or a staff number, as the export has it.")],
+    name: Annotated[
+        str, typer.Argument(metavar="NAME", help="A name, an address or a staff number, as the export has it.")
+    ],
     reference: ReferenceFlag = None,
     policy: PolicyFlag = None,
     redis_url: RedisUrlFlag = None,

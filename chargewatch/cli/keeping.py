@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def archive(
-    period: Annotated[str, typer.Argument(help="The oldest closed period, such as 2026-P02.")],
+    period: Annotated[str, typer.Argument(metavar="PERIOD", help="The oldest closed period, such as 2026-P02.")],
     out: OutFlag = Path(),
     redis_url: RedisUrlFlag = None,
     data_dir: DataDirFlag = None,

@@ -28,13 +28,19 @@ def _day(name: str, meaning: str) -> Any:
 
 @pilot.command()
 def start(
-    owner: Annotated[str, typer.Option(help="Who owns the timecard data and has consented.")],
-    consent: Annotated[str, typer.Option(help="Their consent, or where it is on record.")],
-    rule: Annotated[str, typer.Option(help="How the adjudicator is to judge. It is published, so name nobody.")],
+    owner: Annotated[str, typer.Option(metavar="NAME", help="Who owns the timecard data and has consented.")],
+    consent: Annotated[str, typer.Option(metavar="TEXT", help="Their consent, or where it is on record.")],
+    rule: Annotated[
+        str, typer.Option(metavar="TEXT", help="How the adjudicator is to judge. It is published, so name nobody.")
+    ],
     until: Annotated[datetime, _day("--until", "The last day, in UTC.")],
     since: Annotated[datetime | None, _day("--from", "The first day, if it is after today.")] = None,
-    sample: Annotated[int, typer.Option(help="Entries drawn for each pattern, and each unflagged group.")] = 30,
-    seed: Annotated[int | None, typer.Option(help="Fixes the draw. Without it, one is chosen and recorded.")] = None,
+    sample: Annotated[
+        int, typer.Option(metavar="N", help="Entries drawn for each pattern, and each unflagged group.")
+    ] = 30,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="Fixes the draw. Without it, one is chosen and recorded.")
+    ] = None,
     redis_url: RedisUrlFlag = None,
     data_dir: DataDirFlag = None,
 ) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from chargewatch.cli.common import DataDirFlag, PolicyFlag, RedisUrlFlag, open_ledger, say, settings_from, who
+from chargewatch.cli.common import ByFlag, DataDirFlag, PolicyFlag, RedisUrlFlag, open_ledger, say, settings_from, who
 from schemas.errors import ChargewatchError
 
 policy = typer.Typer(
@@ -49,7 +49,7 @@ def check(
 
 
 @policy.command()
-def init(file: Annotated[Path, typer.Argument(metavar="[FILE]")] = Path("policy.toml")) -> None:
+def init(file: Annotated[Path, typer.Argument(metavar="[FILE]", help="A new file.")] = Path("policy.toml")) -> None:
     """Write a commented policy to edit, with the period and distribution calendars.
 
     Example: chargewatch policy init policy.toml
@@ -91,7 +91,7 @@ def try_(file: PolicyFile, redis_url: RedisUrlFlag = None, data_dir: DataDirFlag
 @policy.command()
 def apply(
     file: PolicyFile,
-    by: Annotated[str | None, typer.Option(metavar="NAME", help="Who decided it. Default: your login.")] = None,
+    by: ByFlag = None,
     redis_url: RedisUrlFlag = None,
     data_dir: DataDirFlag = None,
 ) -> None:

@@ -61,7 +61,7 @@ def export(out: OutFlag, redis_url: RedisUrlFlag = None, data_dir: DataDirFlag =
 
 
 def close(
-    period: Annotated[str, typer.Argument(help="Such as 2026-P02.")],
+    period: Annotated[str, typer.Argument(metavar="PERIOD", help="Such as 2026-P02.")],
     out: OutFlag,
     control: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The labor distribution's hours, to reconcile with.")

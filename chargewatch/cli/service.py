@@ -21,7 +21,12 @@ from chargewatch.cli.serving import LOOPBACK, PORT, HostFlag, PortFlag
 ConcurrencyFlag = Annotated[int, typer.Option(min=1, max=256, metavar="N", help="How many batches to judge at once.")]
 ReclaimFlag = Annotated[
     float | None,
-    typer.Option("--reclaim-seconds", help="How long a silent worker keeps its entries.", rich_help_panel="Settings"),
+    typer.Option(
+        "--reclaim-seconds",
+        metavar="SECONDS",
+        help="How long a silent worker keeps its entries.",
+        rich_help_panel="Settings",
+    ),
 ]
 
 
@@ -94,7 +99,9 @@ def worker(
 
 
 def reader(
-    name: Annotated[ReaderName | None, typer.Argument(help="Leave it out to see the reader in force.")] = None,
+    name: Annotated[
+        ReaderName | None, typer.Argument(metavar="[READER]", help="Leave it out to see the reader in force.")
+    ] = None,
     redis_url: RedisUrlFlag = None,
     data_dir: DataDirFlag = None,
 ) -> None:

@@ -29,16 +29,19 @@ if TYPE_CHECKING:
 
 LOOPBACK, PORT = "127.0.0.1", 9260
 
-HostFlag = Annotated[str, typer.Option(help="The address that the board listens on.")]
+HostFlag = Annotated[str, typer.Option(metavar="ADDRESS", help="The address that the board listens on.")]
 PortFlag = Annotated[
-    int, typer.Option(min=0, max=65_535, show_default=True, help="The board's port; 0 is any free one.")
+    int, typer.Option(metavar="PORT", min=0, max=65_535, show_default=True, help="The board's port; 0 is any free one.")
 ]
-Name = Annotated[str, typer.Argument(metavar="NAME")]
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The name of the token or account.")]
 RoleName = Literal["producer", "viewer", "analyst", "operator", "adjudicator"]
 RoleFlag = Annotated[RoleName, typer.Option("--role", help="What it may do.")]
 
-token = typer.Typer(no_args_is_help=True, help="API tokens.\n\nExample: chargewatch token add payroll --role producer")
-account = typer.Typer(no_args_is_help=True, help="The board's accounts.\n\nExample: chargewatch account list")
+token = typer.Typer(
+    no_args_is_help=True,
+    help="Add, list and revoke API tokens.\n\nExample: chargewatch token add payroll --role producer",
+)
+account = typer.Typer(no_args_is_help=True, help="Manage the board's accounts.\n\nExample: chargewatch account list")
 
 
 def serve(

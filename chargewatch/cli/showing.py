@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def show(
-    entry: Annotated[str, typer.Argument(help="The entry's id.")],
+    entry: Annotated[str, typer.Argument(metavar="ENTRY", help="The entry's id.")],
     redis_url: RedisUrlFlag = None,
     data_dir: DataDirFlag = None,
 ) -> None:

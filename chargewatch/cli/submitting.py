@@ -94,7 +94,9 @@ def submit(
 
 
 def receipts(
-    receipt: Annotated[str | None, typer.Argument(help="One receipt, to see the rows that it rejected.")] = None,
+    receipt: Annotated[
+        str | None, typer.Argument(metavar="[RECEIPT]", help="One receipt, to see the rows that it rejected.")
+    ] = None,
     as_json: JsonFlag = False,
     redis_url: RedisUrlFlag = None,
     data_dir: DataDirFlag = None,
@@ -117,7 +119,7 @@ def receipts(
 
 
 def withdraw(
-    receipt: Annotated[str, typer.Argument(help="The receipt that `submit` printed.")],
+    receipt: Annotated[str, typer.Argument(metavar="RECEIPT", help="The receipt that `submit` printed.")],
     wait: WaitFlag = False,
     redis_url: RedisUrlFlag = None,
     data_dir: DataDirFlag = None,

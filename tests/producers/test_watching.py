@@ -116,7 +116,7 @@ def test_watch_outlasts_a_bad_file_and_a_redis_outage(cli, tmp_path):
     (inbox / "bad.csv").write_text("no,such\ncolumns,here\n")
     (inbox / "roster.csv").write_text("employee,charge_number\nAda Roe,CN-1\n")
     try:
-        watch = cli.start("watch", inbox, "--quiet", 0.1)
+        watch = cli.start("watch", inbox, "--quiet-seconds", 0.1)
         wait_for(lambda: "file.refused" in watch.log.read_text())
         server.kill()
         (inbox / "good.csv").write_text("employee,charge_number,date,hours\nAda Roe,CN-1,2026-03-31,8\n")
