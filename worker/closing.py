@@ -8,7 +8,7 @@ import redis
 from celery import Celery, chord, states
 from kombu.exceptions import OperationalError
 
-from ledger import answers, closes
+from ledger import answers, closes, status
 from ledger.closes import StoredClose
 from ledger.connection import Ledger, unavailable
 from schemas.closing import ControlTotal
@@ -81,6 +81,12 @@ def _under_way(app: Celery, ledger: Ledger) -> bool:
     return _any_closes(ledger.redis.lrange(RULES_QUEUE, 0, -1)) or close_in_hand(ledger)
 
 
+def _refuse_if_full(ledger: Ledger) -> None:
+    """A full Redis takes neither the chord's messages nor its results, so waiting would never end."""
+    if status.is_full(ledger):
+        raise unavailable(redis.OutOfMemoryError(), ledger.address)
+
+
 def _run_chord(
     app: Celery,
     ledger: Ledger,
@@ -89,9 +95,11 @@ def _run_chord(
     while_waiting: Callable[[], None],
 ) -> dict[str, Any] | None:
     """The callback's final state, or `None` if the chord was lost."""
+    _refuse_if_full(ledger)
     result_id = start_close(app, period, control)
     pause, last_seen = _POLL_SECONDS, time.monotonic()
     while (state := app.backend.get_task_meta(result_id))["status"] not in states.READY_STATES:
+        _refuse_if_full(ledger)
         if _under_way(app, ledger):
             last_seen = time.monotonic()
         elif time.monotonic() - last_seen > _LOST_SECONDS:
