@@ -102,7 +102,8 @@ def neighbours(lengths: list[int]) -> NDArray[np.int64]:
     """By reach and token, with the lines end to end: the places of the token and its two neighbours."""
     starts = accumulate(lengths, initial=0)
     places = np.concatenate([_within_line(n) + start for n, start in zip(lengths, starts, strict=False)], axis=1)
-    return np.minimum(places, places.shape[1], out=places)
+    within: NDArray[np.int64] = np.minimum(places, places.shape[1])
+    return within
 
 
 @lru_cache(maxsize=256)

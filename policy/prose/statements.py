@@ -126,9 +126,18 @@ def _facts(answer: Answer, share: float, prose: Prose, values: Values) -> Iterat
     left = sum(possible.values())
     scale, stamp = share / max(left, 0.5), values.line.stamp
     for (since, until, hours), chance in possible.items():
-        yield Fact(answer.kind, prose.line, since, until, hours, stamp, chance * scale)
+        fact = Fact(answer.kind, prose.line, since, until, hours, stamp, chance * scale)
+        yield _as_worded(fact, values.line) if fact.kind is Kind.CEILING_CHANGED_BY else fact
     if left < 0.5:
         yield Fact(UNREAD[TOPIC_OF_KIND[answer.kind]], prose.line, stated=stamp, confidence=share - left * scale)
+
+
+def _as_worded(change: Fact, line: Line) -> Fact:
+    """A ceiling raised or cut "to" a figure is that figure, however small it is."""
+    size = abs(change.hours or 0)
+    if any(figure == size and line.tokens[at - 1] == "to" for at, figure in line.figures.items()):
+        return change._replace(kind=Kind.CEILING_SET, hours=size)
+    return change
 
 
 def _is_possible(answer: Answer, since: date | None, until: date | None) -> bool:

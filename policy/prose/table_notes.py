@@ -1,6 +1,7 @@
 """A row of the notes table is read once for each employee and charge number that it may be about."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from itertools import product
@@ -11,6 +12,7 @@ from policy.prose.names import employee_pattern, form_of
 from policy.prose.network import shipped_network
 from policy.prose.setting import Setting
 from policy.prose.statements import Statement, read_lines
+from policy.prose.vocabulary import senses_of
 from policy.prose.weighing import MOST_SURE
 from schemas.facts import UNREAD, Fact, Kind, NoteFact
 from schemas.patterns import Topic
@@ -76,11 +78,22 @@ def _read_for(
     note: Note, employee: str | None, number: str | None, numbers: list[str], policy: Policy
 ) -> Iterator[NoteFact]:
     setting = Setting(policy, employee, (number,) if number else (), other_numbers=tuple(numbers))
-    prose = Prose(note.line, note.date, _part_about(note, employee, number), in_audit_trail=False)
+    text = _unsaid_subject(note, numbers, policy) + _part_about(note, employee, number)
+    prose = Prose(note.line, note.date, text, in_audit_trail=False)
     for statement in read_lines([prose], setting, shipped_network(), note.date):
         if fact := _settled(statement, note, policy):
             about_a_number = statement.topic in _OF_A_NUMBER
             yield NoteFact(fact, None if about_a_number else employee, number)
+
+
+def _unsaid_subject(note: Note, numbers: list[str], policy: Policy) -> str:
+    """Beside a column, people leave the subject out: "Left on April 2", "Closed to labor"."""
+    if note.employee:
+        names_anybody = re.search(employee_pattern(policy.procedure.employee_prefix), note.text, re.I)
+        return "" if names_anybody else f"{note.employee} "
+    opening = note.text.lower().partition(" ")[0]
+    is_verb = opening.endswith("ed") and {"ended", "extended"} & set(senses_of(opening))
+    return f"{note.charge_number} " if is_verb and numbers == [note.charge_number] else ""
 
 
 def _part_about(note: Note, employee: str | None, number: str | None) -> str:
@@ -97,14 +110,17 @@ def _settled(statement: Statement, note: Note, policy: Policy) -> Fact | None:
     """A stored fact is never weighed again, so one that is in doubt is stored as unread."""
     if statement.silence >= max(policy.confidence.clean, 0.5):
         return None
-    best = statement.facts[0] if statement.facts else None
-    if best is None or min(best.confidence, MOST_SURE) < max(policy.confidence.flag, policy.confidence.clean):
+    chances: dict[Fact, float] = defaultdict(float)
+    for fact in statement.facts:
+        # A capture that names no other day is of that day's own work.
+        until = fact.until or fact.since if fact.kind is Kind.CAPTURED else fact.until
+        chances[fact._replace(until=until, confidence=1.0)] += fact.confidence
+    best = max(chances, key=lambda fact: chances[fact], default=None)
+    if best is None or min(chances[best], MOST_SURE) < max(policy.confidence.flag, policy.confidence.clean):
         return _unread(statement.topic, note)
-    if best.kind is Kind.CAPTURED and best.until is None:
-        best = best._replace(until=best.since)
     if (best.kind in _OF_A_DAY and best.since is None) or (best.kind is Kind.CAPTURED and best.until is None):
         return _unread(statement.topic, note)
-    return best._replace(confidence=round(best.confidence, 2))
+    return best._replace(confidence=min(round(chances[best], 2), MOST_SURE))
 
 
 def _unread(topic: Topic, note: Note) -> Fact:

@@ -57,6 +57,17 @@ def test_the_columns_say_whom_a_note_is_about_when_it_names_nobody():
     assert found == {(Kind.REMOVED, "EMP-7", "PRJ-204")}
 
 
+def test_a_note_may_leave_its_subject_to_its_column():
+    assert scoped("Closed to labor on May 8.", charge_number="ALPHA") == {(Kind.CLOSED, None, "ALPHA")}
+    found = scoped("Left the project; last day was May 8.", charge_number="ALPHA", employee="EMP-7")
+    assert found == {(Kind.REMOVED, "EMP-7", "ALPHA")}
+
+
+def test_a_ceiling_raised_to_a_small_figure_is_not_raised_by_it():
+    [found] = facts("Ceiling raised to 300 hours effective May 4.", charge_number="ALPHA")
+    assert (found.fact.kind, found.fact.hours) == (Kind.CEILING_SET, to_millis(300))
+
+
 def test_a_days_excuse_carries_its_day():
     [found] = facts("The director approved an extended day for EMP-7 on May 12.")
     assert (found.fact.kind, found.fact.since, found.employee) == (Kind.DAY_EXCUSED, date(2026, 5, 12), "EMP-7")
