@@ -25,6 +25,7 @@ from board.pages import (
     queues,
     signing_in,
 )
+from board.rendering import compile_templates
 from ledger.casework.index import CaseIndex
 from producers.submission import Producer
 from schemas.settings import Settings
@@ -55,6 +56,7 @@ def create_app(producer: Producer, tasks: Celery, settings: Settings) -> FastAPI
     # FastAPI's own /openapi.json and /docs would be open to all, and fetch scripts from elsewhere.
     app = FastAPI(title="chargewatch", version=version("chargewatch"), openapi_url=None, lifespan=lifespan)
     app.state.board = board
+    compile_templates()
     app.add_middleware(Guards)
     failures.install(app)
     app.include_router(api.router)

@@ -44,6 +44,12 @@ _templates.filters.update(
 )
 
 
+def compile_templates() -> None:
+    """So that no page is slow the first time."""
+    for template in _templates.list_templates():
+        _templates.get_template(template)
+
+
 def render(request: Request, template: str, status: int = 200, **values: Any) -> Response:
     user = getattr(request.state, "user", None)
     csrf = getattr(request.state, "csrf", "")

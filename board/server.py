@@ -12,11 +12,14 @@ _GRACE_SECONDS = 5
 
 def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise ChargewatchError(
             f"The board cannot listen on {host}:{port}: {error.strerror}. Choose another --port or --host."
         ) from None
+    # Connections inherit this. Without it, each answer's body waits 40 ms for the headers' acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def address_of(listener: socket.socket) -> str:

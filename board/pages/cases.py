@@ -11,10 +11,11 @@ from board.context import Board, TheBoard
 from board.rendering import back, link, render
 from board.selection import Selected, Selection
 from ledger import actions, answers, basis, readings
+from ledger.archive.catalog import Archived
 from ledger.casework import cases
 from ledger.casework.index import urgency
 from schemas.casework import Act, Action, Case, Outcome
-from schemas.errors import InputRefused, NotFound
+from schemas.errors import InputRefused
 from schemas.patterns import Pattern
 from worker.explaining import explain
 
@@ -118,7 +119,7 @@ def _about_member(board: Board, shown: list[str]) -> dict[str, Any]:
     """A case and its history outlast its entries, which may have left it or been archived."""
     try:
         return _about_entry(board, shown[0]) if shown else {"entry": None, "absence": None}
-    except NotFound as absence:
+    except Archived as absence:
         return {"entry": None, "absence": str(absence)}
 
 

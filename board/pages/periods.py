@@ -66,7 +66,8 @@ def one_period(
 ) -> Response:
     _require(board, period)
     state_of_close = _progress_of(board, closing) if closing else None  # first, so that a finished one has its report
-    rule = basis.current(board.ledger).policy_for(period).concentration
+    current = basis.current(board.ledger)
+    rule = current.policy_for(period).concentration
     cells = _cells(figures.flagged_cells(board.ledger, period), rule)
     close = closes.get(board.ledger, period)
     return render(
@@ -74,6 +75,7 @@ def one_period(
         "period.html",
         period=_summary(board, period),
         rule=rule,
+        archived=period in current.archived,
         page=page_of(cells, page),
         statuses=Counter(cell.status for cell in cells),
         cases=Counter(case.outcome or case.state for case in board.cases.current() if case.cause.period == period),

@@ -10,6 +10,7 @@ from board.charts import timeline
 from board.statements import Statement, as_fact
 from evals.case import Case
 from ledger import amending, answers, basis, queue, status
+from ledger.archive.archiving import archive
 from policy.loading import builtin_policy, parse_policy
 from schemas.facts import Fact, Kind, NoteFact, NoteReading
 from schemas.patterns import Reader
@@ -193,6 +194,16 @@ def test_an_operator_sees_dead_letters_and_has_them_judged_again(site):
     client.post("/operations/retry")
 
     assert status.read(site.ledger)[2:4] == (1, 0)
+
+
+def test_a_case_and_its_period_still_open_once_their_entries_are_archived(site, tmp_path):
+    site.submit(TWO_ANOMALIES)
+    site.bench.close()
+    archive(site.ledger, "2026-P02", tmp_path)
+    client = site.client("analyst")
+
+    for page in (f"/cases/{site.cases()[0].id}", "/periods/2026-P02"):
+        assert "chargewatch restore" in client.get(page).raise_for_status().text
 
 
 def test_the_policy_page_shows_the_rules_in_force_and_what_changed(site):
