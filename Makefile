@@ -30,9 +30,8 @@ bench: .venv/installed
 bundle: .venv/installed
 	rm -rf dist/bundle
 	$(BIN)/pip wheel --quiet --disable-pip-version-check --wheel-dir dist/bundle --constraint requirements.lock .
-	cd dist/bundle && for wheel in *.whl; do \
-	  echo "$$(echo $$wheel | cut -d- -f1,2 | sed 's/-/==/') $$(../../$(BIN)/pip hash $$wheel | tail -n 1)"; \
-	done > requirements.txt
+	cd dist/bundle && ../../$(BIN)/pip hash *.whl | paste - - \
+	  | sed -E 's/^([^-]+)-([^-]+)-.*(--hash)/\1==\2 \3/' > requirements.txt
 	@echo "Copy dist/bundle, then in it: pip install --no-index --find-links . --require-hashes -r requirements.txt"
 
 clean:

@@ -35,7 +35,7 @@ def show(
 
 @policy.command()
 def check(
-    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="Default: the built-in policy.")] = None,
+    file: Annotated[Path | None, typer.Argument(metavar="FILE", help="Default: the built-in policy.")] = None,
     flag: PolicyFlag = None,
 ) -> None:
     """Validate a policy file and print its version.
@@ -49,7 +49,7 @@ def check(
 
 
 @policy.command()
-def init(file: Annotated[Path, typer.Argument(metavar="[FILE]", help="A new file.")] = Path("policy.toml")) -> None:
+def init(file: Annotated[Path, typer.Argument(metavar="FILE", help="A new file.")] = Path("policy.toml")) -> None:
     """Write a commented policy to edit, with the period and distribution calendars.
 
     Example: chargewatch policy init policy.toml

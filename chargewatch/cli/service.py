@@ -100,7 +100,7 @@ def worker(
 
 def reader(
     name: Annotated[
-        ReaderName | None, typer.Argument(metavar="[READER]", help="Leave it out to see the reader in force.")
+        ReaderName | None, typer.Argument(metavar="READER", help="Leave it out to see the reader in force.")
     ] = None,
     redis_url: RedisUrlFlag = None,
     data_dir: DataDirFlag = None,

@@ -34,7 +34,7 @@ _HINT_AFTER_SECONDS = 5
 
 def submit(
     paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="[PATH...]", help="Files or folders; - is standard input.")
+        list[Path] | None, typer.Argument(metavar="PATH...", help="Files or folders; - is standard input.")
     ] = None,
     reference: ReferenceFlag = None,
     wait: WaitFlag = False,
@@ -95,7 +95,7 @@ def submit(
 
 def receipts(
     receipt: Annotated[
-        str | None, typer.Argument(metavar="[RECEIPT]", help="One receipt, to see the rows that it rejected.")
+        str | None, typer.Argument(metavar="RECEIPT", help="One receipt, to see the rows that it rejected.")
     ] = None,
     as_json: JsonFlag = False,
     redis_url: RedisUrlFlag = None,
