@@ -30,7 +30,7 @@ def list_dead(as_json: JsonFlag = False, redis_url: RedisUrlFlag = None, data_di
 
 @dead.command()
 def retry(
-    entries: Annotated[list[str] | None, typer.Argument(metavar="ENTRY...", help="Default: all of them.")] = None,
+    entries: Annotated[list[str] | None, typer.Argument(metavar="ENTRY", help="Default: all of them.")] = None,
     redis_url: RedisUrlFlag = None,
     data_dir: DataDirFlag = None,
 ) -> None:

@@ -22,7 +22,7 @@ from producers.options import ReadOptions
 
 
 def run(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders; - is standard input.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH", help="Files or folders; - is standard input.")],
     out: OutFlag,
     reference: ReferenceFlag = None,
     policy: PolicyFlag = None,

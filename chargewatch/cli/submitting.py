@@ -34,7 +34,7 @@ _HINT_AFTER_SECONDS = 5
 
 def submit(
     paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="PATH...", help="Files or folders; - is standard input.")
+        list[Path] | None, typer.Argument(metavar="PATH", help="Files or folders; - is standard input.")
     ] = None,
     reference: ReferenceFlag = None,
     wait: WaitFlag = False,

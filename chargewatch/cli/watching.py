@@ -51,7 +51,7 @@ def monitor(redis_url: RedisUrlFlag = None, data_dir: DataDirFlag = None) -> Non
 def stats(
     logs: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="LOG...", help="Saved logs, or - for standard input. Without any, the event stream."),
+        typer.Argument(metavar="LOG", help="Saved logs, or - for standard input. Without any, the event stream."),
     ] = None,
     as_json: JsonFlag = False,
     redis_url: RedisUrlFlag = None,
