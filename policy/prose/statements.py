@@ -12,6 +12,7 @@ from policy.prose.questions import CEILING_CUT, QUESTIONS, REOPENED, Answer
 from policy.prose.setting import Setting
 from policy.prose.tokens import EMPLOYEE, NUMBER, Line, tokenise
 from policy.prose.values import Values
+from policy.prose.vocabulary import refers_to_something
 from schemas.facts import NO_END, TOPIC_OF_KIND, UNREAD, Fact, Kind
 from schemas.patterns import Topic
 
@@ -20,6 +21,8 @@ MAX_LINE_LENGTH = 2000
 MAX_PROSE_LENGTH = 20_000
 
 _NEGLIGIBLE = 0.01
+_RESCISSIONS = (Kind.EXTENSION_RESCINDED, Kind.ADD_RESCINDED, Kind.REMOVAL_RESCINDED, Kind.CEILING_RESCINDED)
+_NAMED = (EMPLOYEE, NUMBER, "#")
 _Value = TypeVar("_Value")
 
 
@@ -80,10 +83,19 @@ def _read(lines: list[tuple[Prose, Line]], setting: Setting, network: Network) -
         values = Values(line, roles[at], answers.unwritten, setting.claimed, prose.stamp is not None)
         for question, silence in enumerate(answers.shares[:, 0].tolist()):
             if silence < 1 - _NEGLIGIBLE:
-                shares = answers.shares[question].tolist()
+                shares = _without_idle_rescissions(QUESTIONS[question], answers.shares[question].tolist(), line)
                 yield _statement(QUESTIONS[question], shares, prose, values)
                 if column := shares.index(max(shares)):
                     earlier.add((question, column))
+
+
+def _without_idle_rescissions(answers: tuple[Answer, ...], shares: list[float], line: Line) -> list[float]:
+    """A cancelled lunch does not cancel the extension in the note above it."""
+    columns = [at for at, answer in enumerate(answers, 1) if answer.kind in _RESCISSIONS and shares[at] > _NEGLIGIBLE]
+    if columns and not line.figures and not any(token in _NAMED or refers_to_something(token) for token in line.tokens):
+        for column in columns:
+            shares[0], shares[column] = shares[0] + shares[column], 0.0
+    return shares
 
 
 def _is_foreign(line: Line) -> bool:

@@ -32,12 +32,18 @@ _SENSES: dict[str, list[str]] = {}
 for _sense, _words in _DATA["senses"].items():
     for _word in _words.split():
         _SENSES.setdefault(_word, []).append(_sense)
+_REFERRING_WORDS = frozenset(_DATA["referring"]["words"].split())
+_REFERRING_SENSES = frozenset(_DATA["referring"]["senses"].split())
 _LONGEST_STEM = max(map(len, _SENSES))
 
 
 def senses_of(word: str) -> list[str]:
     stems = (f"{word[:length]}*" for length in range(3, min(len(word), _LONGEST_STEM) + 1))
     return [sense for form in (word, *stems) if form in _SENSES for sense in _SENSES[form]]
+
+
+def refers_to_something(word: str) -> bool:
+    return word in _REFERRING_WORDS or not _REFERRING_SENSES.isdisjoint(senses_of(word))
 
 
 def any_of(words: Iterable[str]) -> str:
