@@ -41,9 +41,7 @@ def parse_policy(text: str, name: str = "the stored policy") -> Policy:
     try:
         content = tomllib.loads(text, parse_float=Decimal)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise PolicyInvalid(
-            f"{name} is not valid TOML: {error}. Mend that line and load it again."
-        ) from error
+        raise PolicyInvalid(f"{name} is not valid TOML: {error}. Mend that line and load it again.") from error
     # Hashing the values, not the bytes, lets comments and line endings change freely.
     version = sha256(json.dumps(content, sort_keys=True, default=str).encode()).hexdigest()[:12]
     try:

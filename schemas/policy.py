@@ -74,9 +74,7 @@ class Concentration(Strict):
     @classmethod
     def _never_singles_out(cls, floor: int) -> int:
         if floor < 2:
-            raise ValueError(
-                "the employee floor is fixed at 2 or more, so that CR-1 never points at one person"
-            )
+            raise ValueError("the employee floor is fixed at 2 or more, so that CR-1 never points at one person")
         return floor
 
 
@@ -114,9 +112,7 @@ class Policy(Strict):
             if (routing := self.patterns.get(pattern)) is None:
                 raise ValueError(f"[patterns] has no line for {pattern}; give it a severity and a queue")
             if routing.severity not in self.vocabulary.severities:
-                raise ValueError(
-                    f"{pattern} has severity '{routing.severity}'; add it to vocabulary.severities"
-                )
+                raise ValueError(f"{pattern} has severity '{routing.severity}'; add it to vocabulary.severities")
             if routing.queue not in self.vocabulary.queues:
                 raise ValueError(f"{pattern} has queue '{routing.queue}'; add it to vocabulary.queues")
         for code, pattern in self.codes.items():

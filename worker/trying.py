@@ -17,7 +17,11 @@ from schemas.policy import Concentration, Policy
 from schemas.report import Status
 from worker.judging import review_of
 
-_SHARES = [Decimal(share) for share in ("0.05", "0.10", "0.20", "0.30", "0.40", "0.50")]
+_NEARBY: dict[str, list[Decimal] | list[int]] = {
+    "min_share": [Decimal(share) for share in ("0.05", "0.10", "0.20", "0.30", "0.40", "0.50")],
+    "min_flagged": [2, 3, 5, 10],
+    "min_employees": [2, 3, 5],
+}
 
 
 class Trial(NamedTuple):
@@ -65,9 +69,5 @@ def _raised(cells: CellCounter, rule: Concentration) -> int:
 
 def _variations(rule: Concentration) -> list[Concentration]:
     """The rule, then the rule with one threshold changed at a time."""
-    changes: list[dict[str, Decimal | int]] = [
-        *({"min_share": share} for share in _SHARES),
-        *({"min_flagged": count} for count in (2, 3, 5, 10)),
-        *({"min_employees": count} for count in (2, 3, 5)),
-    ]
-    return [rule, *(varied for change in changes if (varied := rule.model_copy(update=change)) != rule)]
+    varied = (rule.model_copy(update={name: value}) for name, values in _NEARBY.items() for value in values)
+    return [rule, *(each for each in varied if each != rule)]
