@@ -7,9 +7,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from evals.benchmarks import pages, services, whole_runs
+from evals.benchmarks import services, whole_runs
 
-_GROUPS = ("yardsticks", "scaling", "largest", "workers", "latency", "ledger", "pages")
+_GROUPS = ("yardsticks", "scaling", "largest", "workers", "latency", "ledger")
 
 
 def main() -> int:
@@ -30,7 +30,6 @@ def main() -> int:
             "workers": services.two_workers(folder, rows // 5),
             "latency": services.latency(folder),
             "ledger": services.large_ledger(folder, 10 * rows),
-            "pages": pages.page_times(folder, 10 * rows),
         }
         for measure in (measure for name in options.only for measure in groups[name]):
             verdict = {True: ": met", False: ": **missed**", None: ""}[measure.met]

@@ -1,18 +1,16 @@
 """How quickly the board's pages answer, once a generated quarter is stored and closed."""
 
-import os
 import re
 import time
 from collections.abc import Iterator
-from pathlib import Path
 from statistics import median
 
 import httpx
 
-from evals.benchmarks.rig import Measure, rows_in
-from evals.chaos.service import Service, service_in, wait_until
-from evals.generate.quarter import PERIOD, RowPlan
-from ledger import closes, status, tokens
+from evals.benchmarks.rig import Measure
+from evals.chaos.service import Service, wait_until
+from evals.generate.quarter import PERIOD
+from ledger import closes, tokens
 from ledger.casework import projection
 from schemas.access import Role
 
@@ -20,24 +18,19 @@ _LIMIT_MS = 300
 _REQUESTS = 20
 
 
-def page_times(folder: Path, rows: int) -> Iterator[Measure]:
-    made = rows_in(folder, RowPlan(rows=rows))
-    with service_in(folder / "pages", durable=False) as service:
-        service.start("worker", "--concurrency", os.cpu_count() or 1)
-        address = _serve(service)
-        service.start("submit", made / "entries.csv", "--reference", made / "reference").must_succeed()
-        while not status.read(service.ledger).settled:
+def page_times(service: Service, rows: int) -> Iterator[Measure]:
+    """`service` has a worker, and the quarter stored."""
+    address = _serve(service)
+    token = tokens.add(service.ledger, "benchmark", Role.OPERATOR, by="benchmark")
+    headers = {"Authorization": f"Bearer {token}"}
+    with httpx.Client(base_url=address, headers=headers, timeout=120, trust_env=False) as board:
+        board.post(f"/periods/{PERIOD.name}/close")
+        while not closes.standing(service.ledger, PERIOD.name)[0] or projection.is_behind(service.ledger, 0):
             time.sleep(1)
-        token = tokens.add(service.ledger, "benchmark", Role.OPERATOR, by="benchmark")
-        headers = {"Authorization": f"Bearer {token}"}
-        with httpx.Client(base_url=address, headers=headers, timeout=120, trust_env=False) as board:
-            board.post(f"/periods/{PERIOD.name}/close")
-            while not closes.standing(service.ledger, PERIOD.name)[0] or projection.is_behind(service.ledger, 0):
-                time.sleep(1)
-            for name, page in _pages(board).items():
-                times = [board.get(page).raise_for_status().elapsed.total_seconds() * 1000 for _ in range(_REQUESTS)]
-                result = f"median {median(times):.0f} ms, worst {max(times):.0f} ms"
-                yield Measure(f"{name}, with {rows:,} rows", result, f"{_LIMIT_MS} ms or less", max(times) <= _LIMIT_MS)
+        for name, page in _pages(board).items():
+            times = [board.get(page).raise_for_status().elapsed.total_seconds() * 1000 for _ in range(_REQUESTS)]
+            result = f"median {median(times):.0f} ms, worst {max(times):.0f} ms"
+            yield Measure(f"{name}, with {rows:,} rows", result, f"{_LIMIT_MS} ms or less", max(times) <= _LIMIT_MS)
 
 
 def _serve(service: Service) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
+from evals.benchmarks.pages import page_times
 from evals.benchmarks.rig import Measure, rows_in
 from evals.chaos.service import Service, service_in
 from evals.generate.quarter import RowPlan
@@ -89,8 +90,11 @@ def large_ledger(folder: Path, rows: int) -> Iterator[Measure]:
         redis.slowlog_reset()
         results = [_amend(service, made, ends) for ends in (date(2026, 6, 12), date(2026, 4, 3))]
         longest = max((entry["duration"] for entry in redis.slowlog_get(128)), default=_SLOW_MICROSECONDS) / 1000
-    yield Measure("one amendment to that ledger, then a wider one", "; ".join(results))
-    yield Measure("the longest Redis command meanwhile", f"{longest:.0f} ms or less", "100 ms or less", longest <= 100)
+        yield Measure("one amendment to that ledger, then a wider one", "; ".join(results))
+        yield Measure(
+            "the longest Redis command meanwhile", f"{longest:.0f} ms or less", "100 ms or less", longest <= 100
+        )
+        yield from page_times(service, rows)
 
 
 def _amend(service: Service, made: Path, ends: date) -> str:
