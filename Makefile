@@ -1,5 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+
+# The tests start the command hundreds of times, and would compile it anew each time.
+unexport PYTHONDONTWRITEBYTECODE
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable
 
 .PHONY: demo test lint surface chaos bench bundle clean
