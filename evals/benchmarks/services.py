@@ -91,9 +91,7 @@ def large_ledger(folder: Path, rows: int) -> Iterator[Measure]:
         results = [_amend(service, made, ends) for ends in (date(2026, 6, 12), date(2026, 4, 3))]
         longest = max((entry["duration"] for entry in redis.slowlog_get(128)), default=_SLOW_MICROSECONDS) / 1000
         yield Measure("one amendment to that ledger, then a wider one", "; ".join(results))
-        yield Measure(
-            "the longest Redis call meanwhile", f"{longest:.0f} ms or less", "100 ms or less", longest <= 100
-        )
+        yield Measure("the longest Redis call meanwhile", f"{longest:.0f} ms or less", "100 ms or less", longest <= 100)
         yield from page_times(service, rows)
 
 
