@@ -32,7 +32,6 @@ def write_feed(folder: Path, rows: int, seed: int) -> Feed:
     plan = RowPlan(rows=rows, seed=seed, shuffled=True)
     write_rows(folder, plan)
     write_expected(folder, plan)
-    (folder / "reference" / "notes.csv").unlink()  # how well prose is read is for `chargewatch eval` to say
     first_tables = folder / "first-tables"
     first_tables.mkdir()
     for name in _FIRST_TABLES:
