@@ -21,7 +21,7 @@ def period_of(row: Row, policy: Policy) -> str:
 
 def find_flat_line(employee: str, period: str, rows: Iterable[Row], policy: Policy) -> FlatLine | None:
     worked, on_leave = _work_by_day(period, rows, policy)
-    shapes = {shape for day, of_day in worked.items() if day not in on_leave for shape in _shapes(of_day)}
+    shapes = _shapes(worked, on_leave)
     numbers = {row.charge_number for of_day in worked.values() for row in of_day}
     if len(shapes) != 1 or len(numbers) != 1:
         return None
@@ -35,8 +35,7 @@ def find_flat_line(employee: str, period: str, rows: Iterable[Row], policy: Poli
 
 def rules_out_flat_line(period: str, rows: Iterable[Row], policy: Policy) -> bool:
     """Whether some whole days already differ, which spares reading the rest of the period."""
-    worked, on_leave = _work_by_day(period, rows, policy)
-    return len({shape for day, of_day in worked.items() if day not in on_leave for shape in _shapes(of_day)}) > 1
+    return len(_shapes(*_work_by_day(period, rows, policy))) > 1
 
 
 def _work_by_day(period: str, rows: Iterable[Row], policy: Policy) -> tuple[dict[date, list[Row]], set[date]]:
@@ -57,6 +56,7 @@ def _work_by_day(period: str, rows: Iterable[Row], policy: Policy) -> tuple[dict
     return worked, on_leave
 
 
-def _shapes(of_day: list[Row]) -> set[FlatLine]:
-    total = sum(row.hours for row in of_day)
-    return {FlatLine(row.charge_number, total) for row in of_day}
+def _shapes(worked: dict[date, list[Row]], on_leave: set[date]) -> set[FlatLine]:
+    """Each charge number with its day's total, over the days without leave."""
+    totals = {day: sum(row.hours for row in of_day) for day, of_day in worked.items() if day not in on_leave}
+    return {FlatLine(row.charge_number, total) for day, total in totals.items() for row in worked[day]}
