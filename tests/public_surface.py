@@ -15,7 +15,7 @@ from pydantic import TypeAdapter
 
 import chargewatch
 from board import api
-from chargewatch.cli.main import app
+from chargewatch.cli.commands import app
 from ledger.status import Status
 from monitoring.doctor import Check
 from monitoring.event_schemas import schema_files
@@ -46,13 +46,13 @@ def visible_commands(command=None, name="chargewatch") -> Iterator[tuple[str, An
 
 def _command_line() -> Iterator[str]:
     for name, command in visible_commands():
-        hints = get_type_hints(inspect.unwrap(command.callback)) if command.callback else {}
+        declared = inspect.signature(command.callback).parameters if command.callback else {}
         required = []
         for position, parameter in enumerate(command.params, 1):
             if parameter.hidden:
                 continue
             for spelling in parameter.opts if parameter.param_type_name == "option" else [f"argument {position}"]:
-                schema = TypeAdapter(hints[parameter.name]).json_schema() | {"default": parameter.default}
+                schema = TypeAdapter(declared[parameter.name].annotation).json_schema() | {"default": parameter.default}
                 yield from shape(f"{name} {spelling}", schema, given=True)
                 required += [spelling] if parameter.required else []
         yield _requires(name, required)

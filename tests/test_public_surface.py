@@ -7,8 +7,10 @@ from typing import Literal
 
 import pytest
 from pydantic import create_model
+from typer.testing import CliRunner
 
 from board.api import Determination
+from chargewatch.cli.commands import app
 from schemas.report import Report
 from tests.public_surface import SNAPSHOT, shape, surface, visible_commands
 
@@ -77,6 +79,14 @@ def test_help_explains_every_flag_and_argument():
     ]
 
     assert unexplained == []
+
+
+@pytest.mark.parametrize("command", ["", "submit", "dead retry"])
+def test_help_shows_no_python_type(command):
+    shown = CliRunner().invoke(app, [*command.split(), "--help"]).output
+
+    assert "--help" in shown
+    assert not re.search(r"<(bool|str|path|list)", shown, re.IGNORECASE)
 
 
 def test_the_reference_names_every_promised_command_flag_setting_and_output_field():

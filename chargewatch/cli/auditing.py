@@ -6,27 +6,26 @@ from typing import Annotated
 
 import typer
 
-from chargewatch.cli.common import DataDirFlag, RedisUrlFlag, open_ledger, say, settings_from, tell
+from chargewatch.cli.shared.flag_groups import ledger_flags
+from chargewatch.cli.shared.terminal import ExitStatus, say, tell
+from chargewatch.cli.shared.wiring import open_ledger
 from schemas.errors import InputRefused
 
-NOT_VERIFIED = 1
 
-
+@ledger_flags
 def pack(
     period: Annotated[str, typer.Argument(metavar="PERIOD", help="A closed period, such as 2026-P02.")],
     out: Annotated[
         Path, typer.Option(metavar="DIR|FILE", help="A folder, or a file name that ends in .zip.", show_default="here")
     ] = Path(),
-    redis_url: RedisUrlFlag = None,
-    data_dir: DataDirFlag = None,
 ) -> None:
     """Write a closed period's audit pack, and print a digest to keep elsewhere.
 
     Example: chargewatch pack 2026-P02 --out audit
     """
-    ledger = open_ledger(settings_from(redis_url, data_dir))
+    ledger = open_ledger()
 
-    from chargewatch.cli.display import progress
+    from chargewatch.cli.shared.display import progress
     from monitoring.pack.packing import close_to_pack, write_pack
     from monitoring.reports.files import whole_file
 
@@ -49,7 +48,7 @@ def verify(
 
     Example: chargewatch verify audit/2026-P02-r1.zip
     """
-    from chargewatch.cli.display import progress
+    from chargewatch.cli.shared.display import progress
     from monitoring.pack.contents import software
     from monitoring.pack.verifying import verify_pack
     from monitoring.reports.wording import counted
@@ -68,7 +67,7 @@ def verify(
             say(f"  ... and {result.faults_left_out:,} more")
         if manifest.software != software():
             tell(f"This is {software()}. If only the replay differs, try the version that made the pack.")
-        raise typer.Exit(NOT_VERIFIED)
+        raise typer.Exit(ExitStatus.DONE_WITH_FAULTS)
     say("Verified: the hashes hold, and the entries give the stored answers, CR-1 and the report.")
     say(f"  Replayed from their facts: {result.replayed:,}")
     if result.rechecked:

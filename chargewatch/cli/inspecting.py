@@ -8,19 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from chargewatch.cli import reading_flags as reading
-from chargewatch.cli.common import (
-    REJECTED_SOME,
-    DataDirFlag,
-    JsonFlag,
-    PolicyFlag,
-    RedisUrlFlag,
-    ReferenceFlag,
-    open_ledger,
-    say,
-    settings_from,
-    tell,
-)
+from chargewatch.cli.shared.flag_groups import KEY, LEDGER, reading_flags, settings_flags
+from chargewatch.cli.shared.flags import JsonFlag, PolicyFlag, ReferenceFlag
+from chargewatch.cli.shared.terminal import ExitStatus, say, say_json, tell
+from chargewatch.cli.shared.wiring import current_settings, open_ledger
 from producers.options import ReadOptions
 from schemas.errors import ChargewatchError, InputRefused, LedgerUnavailable
 
@@ -34,6 +25,7 @@ if TYPE_CHECKING:
 _ORDERS = {"dmy": "day first", "mdy": "month first"}
 
 
+@reading_flags()
 def inspect(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A file of entries; - is standard input.")],
     reference: ReferenceFlag = None,
@@ -42,13 +34,8 @@ def inspect(
     ] = None,
     as_json: JsonFlag = False,
     policy: PolicyFlag = None,
-    mapping: reading.MappingFlag = None,
-    date_order: reading.DateOrderFlag = None,
-    employee: reading.EmployeeFlag = None,
-    decimal_mark: reading.DecimalMarkFlag = None,
-    duration_unit: reading.DurationUnitFlag = None,
-    sheet: reading.SheetFlag = None,
-    encoding: reading.EncodingFlag = None,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Show how a file would be read, and how well it fits the tables. Nothing is stored.
 
@@ -60,7 +47,6 @@ def inspect(
     from producers.pseudonyms import Pseudonyms
     from producers.sources import spooled
 
-    options = ReadOptions(mapping, date_order, employee, decimal_mark, duration_unit, sheet, encoding)
     with ExitStack() as stack:
         name = "standard input" if str(file) == "-" else None
         path = stack.enter_context(spooled(typer.get_binary_stream("stdin"))) if name else file
@@ -72,24 +58,23 @@ def inspect(
         tables = _tables(reference, options, key, rules)
         found = inspect_source(path, options, Pseudonyms(key, rules, tables.people or ()), rules, tables, name)
     if as_json:
-        print(found.model_dump_json())
+        say_json(found.model_dump_json())
     else:
         say("\n".join([*_how_it_is_read(found), *_what_it_holds(found)]))
     for warning in found.warnings:
         tell(f"Warning: {found.file}: {warning}")
     for rejection in found.first_rejections:
         tell(f"{found.file}, row {rejection.row}: {rejection.reason}")
-    raise typer.Exit(REJECTED_SOME if found.rejected else 0)
+    raise typer.Exit(ExitStatus.DONE_WITH_FAULTS if found.rejected else ExitStatus.DONE)
 
 
+@settings_flags(*LEDGER, *KEY)
 def pseudonym(
     name: Annotated[
         str, typer.Argument(metavar="NAME", help="A name, an address or a staff number, as the export has it.")
     ],
     reference: ReferenceFlag = None,
     policy: PolicyFlag = None,
-    redis_url: RedisUrlFlag = None,
-    data_dir: DataDirFlag = None,
 ) -> None:
     """Print a person's reference. It uses the service's people table, or the one in --reference.
 
@@ -101,7 +86,7 @@ def pseudonym(
 
     if not name_key(name):
         raise InputRefused("That is not a name. Give a name, an address or a staff number.")
-    settings = settings_from(redis_url, data_dir)
+    settings = current_settings()
     key, rules = load_key(settings), load_policy(policy)
     tables = _tables(reference, ReadOptions(), key, rules)
     if not reference and (service := _service_basis(settings, key)):
@@ -114,7 +99,7 @@ def _service_basis(settings: "Settings", key: bytes) -> "Basis | None":
     from producers.pseudonyms import fingerprint
 
     try:
-        ledger = open_ledger(settings)
+        ledger = open_ledger()
     except LedgerUnavailable:
         if settings.redis_url:
             raise

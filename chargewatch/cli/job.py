@@ -5,10 +5,10 @@ from itertools import chain
 from pathlib import Path
 
 from chargewatch import outputs
-from chargewatch.cli.ai_status import describe_calls
-from chargewatch.cli.common import say, tell
-from chargewatch.cli.display import progress, show_report
-from chargewatch.cli.feeding import Feed
+from chargewatch.cli.shared.ai_status import describe_calls
+from chargewatch.cli.shared.display import progress, show_report
+from chargewatch.cli.shared.submitter import Submitter
+from chargewatch.cli.shared.terminal import say, tell
 from chargewatch.runtime.private import Runtime
 from ledger import answers, basis, queue
 from policy.model.choosing import ASKS_A_MODEL
@@ -18,11 +18,11 @@ from worker.reporting import settle_shard
 _RECLAIM_SECONDS = 30
 
 
-def run_job(runtime: Runtime, feed: Feed, paths: Sequence[Path], reference: Path | None, out: Path) -> bool:
+def run_job(runtime: Runtime, submitter: Submitter, paths: Sequence[Path], reference: Path | None, out: Path) -> bool:
     """True if every input got its answer."""
     ledger = runtime.ledger
-    feed.add(paths, reference, confirmed=True)
-    feed.show(f"see {out / 'rejected.jsonl'}", with_ids=False)
+    submitter.add(paths, reference, confirmed=True)
+    submitter.show(f"see {out / 'rejected.jsonl'}", with_ids=False)
     with progress("Judging") as show:
         runtime.settle(lambda now: show(now.accepted - now.pending, now.accepted))
     if basis.current(ledger).reader in ASKS_A_MODEL:
@@ -39,7 +39,7 @@ def run_job(runtime: Runtime, feed: Feed, paths: Sequence[Path], reference: Path
             reports.append(close.report)
         if len(periods) != 1:
             outputs.write_determinations(answers.current(ledger), out)
-    outputs.write_rejections(chain(feed.refused, outputs.rejections_of(ledger, feed.receipts)), out)
+    outputs.write_rejections(chain(submitter.refused, outputs.rejections_of(ledger, submitter.receipts)), out)
 
     for report in reports:
         show_report(report, out)
@@ -47,7 +47,7 @@ def run_job(runtime: Runtime, feed: Feed, paths: Sequence[Path], reference: Path
     dead = queue.dead_letters(ledger)
     for entry_id, reason in dead.items():
         tell(f"Entry {entry_id} has no answer: {reason}.")
-    return not (feed.rejected_some or dead)
+    return not (submitter.rejected_some or dead)
 
 
 def _wait_for_flat_lines(runtime: Runtime) -> None:

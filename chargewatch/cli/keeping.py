@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from chargewatch.cli.common import DataDirFlag, OutFlag, RedisUrlFlag, open_ledger, say, settings_from, tell
+from chargewatch.cli.shared.flag_groups import ledger_flags
+from chargewatch.cli.shared.flags import OutFlag
+from chargewatch.cli.shared.terminal import say, tell
+from chargewatch.cli.shared.wiring import current_settings, open_ledger
 from schemas.errors import ChargewatchError
 
 if TYPE_CHECKING:
@@ -14,19 +17,18 @@ if TYPE_CHECKING:
     from schemas.settings import Settings
 
 
+@ledger_flags
 def archive(
     period: Annotated[str, typer.Argument(metavar="PERIOD", help="The oldest closed period, such as 2026-P02.")],
     out: OutFlag = Path(),
-    redis_url: RedisUrlFlag = None,
-    data_dir: DataDirFlag = None,
 ) -> None:
     """Move the oldest closed period to a verified file, and free its memory. Safe to run again.
 
     Example: chargewatch archive 2026-P02 --out archives
     """
-    ledger = open_ledger(settings_from(redis_url, data_dir))
+    ledger = open_ledger()
 
-    from chargewatch.cli.display import progress
+    from chargewatch.cli.shared.display import progress
     from ledger.archive import archiving
     from ledger.casework import cases
     from monitoring.reports.wording import counted
@@ -44,12 +46,13 @@ def archive(
         tell(f"Warning: cases of {period} that are still open, and wait for a restore: {still_open:,}")
 
 
-def backup(out: OutFlag = Path(), redis_url: RedisUrlFlag = None, data_dir: DataDirFlag = None) -> None:
+@ledger_flags
+def backup(out: OutFlag = Path()) -> None:
     """Write the whole ledger to a verified file. Producers wait meanwhile. The pseudonym key is left out.
 
     Example: chargewatch backup --out backups
     """
-    ledger = open_ledger(settings_from(redis_url, data_dir))
+    ledger = open_ledger()
 
     from ledger.archive import backups, catalog
 
@@ -63,10 +66,9 @@ def backup(out: OutFlag = Path(), redis_url: RedisUrlFlag = None, data_dir: Data
         tell(f"{archived.period} is archived, so keep {archived.file} as well.")
 
 
+@ledger_flags
 def restore(
     what: Annotated[str, typer.Argument(metavar="FILE|PERIOD", help="An archive, its period's name, or a backup.")],
-    redis_url: RedisUrlFlag = None,
-    data_dir: DataDirFlag = None,
 ) -> None:
     """Bring an archived period back, or load a backup into an empty ledger. Safe to run again.
 
@@ -74,20 +76,20 @@ def restore(
     """
     from ledger.archive import container
 
-    settings, path = settings_from(redis_url, data_dir), Path(what)
+    path = Path(what)
     if not (path.is_file() or path.suffix == ".gz"):
-        _restore_period(settings, what, None)
+        _restore_period(what, None)
     elif (file := container.verify(path)).header["chargewatch"] == "archive":
-        _restore_period(settings, file.header["period"], file)
+        _restore_period(file.header["period"], file)
     else:
-        _restore_backup(settings, file)
+        _restore_backup(current_settings(), file)
 
 
-def _restore_period(settings: "Settings", period: str, file: "Sealed | None") -> None:
-    from chargewatch.cli.display import progress
+def _restore_period(period: str, file: "Sealed | None") -> None:
+    from chargewatch.cli.shared.display import progress
     from ledger.archive import restoring
 
-    ledger = open_ledger(settings)
+    ledger = open_ledger()
     with progress(f"Restoring {period}") as show:
         queued = restoring.restore(ledger, period, file, show)
     say(f"{period} is not archived, so there is nothing to restore." if queued is None else f"Restored {period}.")

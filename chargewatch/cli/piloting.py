@@ -5,14 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
-from chargewatch.cli.common import (
-    DataDirFlag,
-    OutFlag,
-    RedisUrlFlag,
-    open_ledger,
-    say,
-    settings_from,
-)
+from chargewatch.cli.shared.flag_groups import ledger_flags
+from chargewatch.cli.shared.flags import OutFlag
+from chargewatch.cli.shared.terminal import say
+from chargewatch.cli.shared.wiring import open_ledger
 from schemas.errors import InputRefused
 
 pilot = typer.Typer(
@@ -23,17 +19,18 @@ pilot = typer.Typer(
 
 
 def _day(name: str, meaning: str) -> Any:
-    return typer.Option(name, formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help=meaning)
+    return typer.Option(name, formats=["%Y-%m-%d"], metavar="DATE", help=meaning)
 
 
 @pilot.command()
+@ledger_flags
 def start(
     owner: Annotated[str, typer.Option(metavar="NAME", help="Who owns the timecard data and has consented.")],
     consent: Annotated[str, typer.Option(metavar="TEXT", help="Their consent, or where it is on record.")],
     rule: Annotated[
         str, typer.Option(metavar="TEXT", help="How the adjudicator is to judge. It is published, so name nobody.")
     ],
-    until: Annotated[datetime, _day("--until", "The last day, in UTC.")],
+    until: Annotated[datetime, _day("--until", "The last day in UTC, as YYYY-MM-DD.")],
     since: Annotated[datetime | None, _day("--from", "The first day, if it is after today.")] = None,
     sample: Annotated[
         int, typer.Option(metavar="N", help="Entries drawn for each pattern, and each unflagged group.")
@@ -41,8 +38,6 @@ def start(
     seed: Annotated[
         int | None, typer.Option(metavar="N", help="Fixes the draw. Without it, one is chosen and recorded.")
     ] = None,
-    redis_url: RedisUrlFlag = None,
-    data_dir: DataDirFlag = None,
 ) -> None:
     """Record a pilot's terms, before any data. While one runs, other terms begin a new period of it.
 
@@ -57,7 +52,7 @@ def start(
     from monitoring.pilot import running
     from schemas.pilot import Terms
 
-    ledger = open_ledger(settings_from(redis_url, data_dir))
+    ledger = open_ledger()
     basis.join(ledger)
     latest = pilots.latest(ledger)
     held = latest.starts[-1].terms if latest and not latest.stopped_at else None
@@ -84,7 +79,8 @@ def start(
 
 
 @pilot.command()
-def stop(redis_url: RedisUrlFlag = None, data_dir: DataDirFlag = None) -> None:
+@ledger_flags
+def stop() -> None:
     """End the pilot, draw its sample, and open it to the adjudicator on the board.
 
     Example: chargewatch pilot stop
@@ -93,7 +89,7 @@ def stop(redis_url: RedisUrlFlag = None, data_dir: DataDirFlag = None) -> None:
     from monitoring.reports.wording import counted
     from worker.explaining import explain
 
-    study = running.stop(open_ledger(settings_from(redis_url, data_dir)), explain)
+    study = running.stop(open_ledger(), explain)
     entries = sum(stratum.entries for period in study.periods for stratum in period.strata)
     say(
         f"The pilot has ended: {counted(entries, 'entry', 'entries')} in {counted(len(study.periods), 'period')}, "
@@ -102,11 +98,10 @@ def stop(redis_url: RedisUrlFlag = None, data_dir: DataDirFlag = None) -> None:
 
 
 @pilot.command()
+@ledger_flags
 def publish(
     out: OutFlag,
     unfinished: Annotated[bool, typer.Option("--unfinished", help="Report verdicts not given as missing.")] = False,
-    redis_url: RedisUrlFlag = None,
-    data_dir: DataDirFlag = None,
 ) -> None:
     """End the adjudication and write the aggregate. It names no person or entry, and is sent nowhere.
 
@@ -115,5 +110,5 @@ def publish(
     from monitoring.pilot import running
     from monitoring.pilot.files import write_aggregate
 
-    write_aggregate(running.publish(open_ledger(settings_from(redis_url, data_dir)), unfinished=unfinished), out)
+    write_aggregate(running.publish(open_ledger(), unfinished=unfinished), out)
     say(f"{out / 'pilot.html'}\n{out / 'pilot.json'}")

@@ -1,11 +1,14 @@
-"""`policy show|check|init|try|apply`."""
+"""`policy`: seeing, writing, trying and applying one."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from chargewatch.cli.common import ByFlag, DataDirFlag, PolicyFlag, RedisUrlFlag, open_ledger, say, settings_from, who
+from chargewatch.cli.shared.flag_groups import ledger_flags
+from chargewatch.cli.shared.flags import ByFlag, PolicyFlag
+from chargewatch.cli.shared.terminal import say
+from chargewatch.cli.shared.wiring import open_ledger, who
 from schemas.errors import ChargewatchError
 
 policy = typer.Typer(
@@ -16,11 +19,10 @@ PolicyFile = Annotated[Path, typer.Argument(metavar="FILE", help="A policy file.
 
 
 @policy.command()
+@ledger_flags
 def show(
     file: PolicyFlag = None,
     in_force: Annotated[bool, typer.Option("--in-force", help="The service's policy, not the built-in one.")] = False,
-    redis_url: RedisUrlFlag = None,
-    data_dir: DataDirFlag = None,
 ) -> None:
     """Print a policy as TOML.
 
@@ -29,7 +31,9 @@ def show(
     from ledger import basis
     from policy.loading import load_policy
 
-    shown = basis.current(open_ledger(settings_from(redis_url, data_dir))).policy if in_force else load_policy(file)
+    if in_force and file:
+        raise ChargewatchError("--in-force and --policy each name a policy. Leave one out.")
+    shown = basis.current(open_ledger()).policy if in_force else load_policy(file)
     say("\n".join(shown.text.splitlines()))
 
 
@@ -44,6 +48,8 @@ def check(
     """
     from policy.loading import load_policy
 
+    if file and flag:
+        raise ChargewatchError("FILE and --policy each name a policy. Leave one out.")
     checked = load_policy(file or flag)
     say(f"{checked.procedure.name} is valid: version {checked.version}, {len(checked.calendar.periods)} periods.")
 
@@ -65,17 +71,18 @@ def init(file: Annotated[Path, typer.Argument(metavar="FILE", help="A new file."
 
 
 @policy.command("try")
-def try_(file: PolicyFile, redis_url: RedisUrlFlag = None, data_dir: DataDirFlag = None) -> None:
+@ledger_flags
+def try_(file: PolicyFile) -> None:
     """Replay the stored entries under a proposed policy, storing nothing.
 
     Example: chargewatch policy try policy.toml
     """
-    from chargewatch.cli.display import show_table
+    from chargewatch.cli.shared.display import show_table
     from policy.loading import load_policy
     from worker.trying import try_policy
 
     proposed = load_policy(file)
-    trial = try_policy(open_ledger(settings_from(redis_url, data_dir)), proposed)
+    trial = try_policy(open_ledger(), proposed)
     say(f"Under version {proposed.version}, {trial.changes.total():,} of {trial.entries:,} answers would change.")
     show_table([f"{count:,}", f"{old} -> {new}"] for (old, new), count in trial.changes.most_common())
     if trial.changes_in_closed_periods:
@@ -89,12 +96,8 @@ def try_(file: PolicyFile, redis_url: RedisUrlFlag = None, data_dir: DataDirFlag
 
 
 @policy.command()
-def apply(
-    file: PolicyFile,
-    by: ByFlag = None,
-    redis_url: RedisUrlFlag = None,
-    data_dir: DataDirFlag = None,
-) -> None:
+@ledger_flags
+def apply(file: PolicyFile, by: ByFlag = None) -> None:
     """Put a policy in force for the open periods, and judge their entries again.
 
     Example: chargewatch policy apply policy.toml
@@ -103,7 +106,7 @@ def apply(
     from policy.loading import load_policy
 
     proposed = load_policy(file)
-    ledger = open_ledger(settings_from(redis_url, data_dir))
+    ledger = open_ledger()
     basis.join(ledger)
     amending.apply_policy(ledger, proposed, who(by))
     say(f"{proposed.procedure.name}, version {proposed.version}, is in force. Closed periods keep their policy.")

@@ -9,8 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from chargewatch.cli import reading_flags as reading
-from chargewatch.cli.common import DataDirFlag, JsonFlag, OutFlag, RedisUrlFlag, open_ledger, say, settings_from, tell
+from chargewatch.cli.shared.flag_groups import ledger_flags, reading_flags
+from chargewatch.cli.shared.flags import JsonFlag, OutFlag
+from chargewatch.cli.shared.terminal import say, say_json, tell
+from chargewatch.cli.shared.wiring import current_settings, open_ledger
+from producers.options import ReadOptions
 from schemas.errors import ChargewatchError
 
 if TYPE_CHECKING:
@@ -19,7 +22,8 @@ if TYPE_CHECKING:
 _WORKER_WAIT_SECONDS = 30
 
 
-def status(as_json: JsonFlag = False, redis_url: RedisUrlFlag = None, data_dir: DataDirFlag = None) -> None:
+@ledger_flags
+def status(as_json: JsonFlag = False) -> None:
     """Count the entries that are accepted, determined, pending and dead.
 
     Example: chargewatch status --json
@@ -27,9 +31,9 @@ def status(as_json: JsonFlag = False, redis_url: RedisUrlFlag = None, data_dir: 
     from ledger.archive import catalog
     from ledger.status import read
 
-    now = read(ledger := open_ledger(settings_from(redis_url, data_dir)))
+    now = read(ledger := open_ledger())
     if as_json:
-        say(json.dumps(now._asdict()))
+        say_json(json.dumps(now._asdict()))
         return
     say(f"{now.accepted:,} accepted = {now.determined:,} determined + {now.pending:,} pending + {now.dead:,} dead")
     say(f"{'Settled' if now.settled else 'Not settled'}; workers running: {now.workers}")
@@ -37,12 +41,13 @@ def status(as_json: JsonFlag = False, redis_url: RedisUrlFlag = None, data_dir: 
         say(f"{each.period} is archived in {each.file}; entries, counted above: {each.entries:,}")
 
 
-def export(out: OutFlag, redis_url: RedisUrlFlag = None, data_dir: DataDirFlag = None) -> None:
+@ledger_flags
+def export(out: OutFlag) -> None:
     """Write the current determinations.jsonl, and rejected.jsonl for files not yet sent again whole.
 
     Example: chargewatch export --out out
     """
-    ledger = open_ledger(settings_from(redis_url, data_dir))
+    ledger = open_ledger()
 
     from chargewatch import outputs
     from ledger import answers, receipts
@@ -60,38 +65,34 @@ def export(out: OutFlag, redis_url: RedisUrlFlag = None, data_dir: DataDirFlag =
         tell(f"Warning: {now.pending:,} entries are pending and {now.dead:,} dead, so the file is not final.")
 
 
+@ledger_flags
+@reading_flags(without=("mapping", "employee", "duration_unit"))
 def close(
     period: Annotated[str, typer.Argument(metavar="PERIOD", help="Such as 2026-P02.")],
     out: OutFlag,
     control: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The labor distribution's hours, to reconcile with.")
     ] = None,
-    date_order: reading.DateOrderFlag = None,
-    decimal_mark: reading.DecimalMarkFlag = None,
-    sheet: reading.SheetFlag = None,
-    encoding: reading.EncodingFlag = None,
-    redis_url: RedisUrlFlag = None,
-    data_dir: DataDirFlag = None,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Close a period, and write its determinations and reports. Safe to run again.
 
     Example: chargewatch close 2026-P02 --out out
     """
-    settings = settings_from(redis_url, data_dir)
-    ledger = open_ledger(settings)
+    settings = current_settings()
+    ledger = open_ledger()
 
     from chargewatch import outputs
-    from chargewatch.cli.display import progress, show_report
+    from chargewatch.cli.shared.display import progress, show_report
     from chargewatch.runtime.redis_server import service_url
     from ledger.archive.catalog import refuse_if_archived
     from ledger.status import read
     from producers.control import read_control
-    from producers.options import ReadOptions
     from worker.app import create_app
     from worker.closing import close_period
 
     refuse_if_archived(ledger, period)
-    options = ReadOptions(date_order=date_order, decimal_mark=decimal_mark, sheet=sheet, encoding=encoding)
     totals = read_control(control, options) if control else None
     outputs.prepare(out)
     _wait_for_a_worker(ledger)
@@ -106,12 +107,11 @@ def close(
     show_report(closed.report, out)
 
 
+@ledger_flags
 def events(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON on a terminal too.")] = False,
     follow: Annotated[bool, typer.Option("--follow", help="Keep waiting for new events.")] = False,
     since: Annotated[str, typer.Option(metavar="ID", help="Start after this event.", show_default=False)] = "0",
-    redis_url: RedisUrlFlag = None,
-    data_dir: DataDirFlag = None,
 ) -> None:
     """Print the event stream from its start, one JSON object a line.
 
@@ -121,9 +121,9 @@ def events(
 
     if not re.fullmatch(r"[0-9]{1,18}(-[0-9]{1,18})?", since):
         raise ChargewatchError(f"--since {since!r} is not an event's id. Copy one, such as 1767225600000-0.")
-    for event in read(open_ledger(settings_from(redis_url, data_dir)), after=since, follow=follow):
+    for event in read(open_ledger(), after=since, follow=follow):
         if as_json or not sys.stdout.isatty():
-            print(event.model_dump_json(), flush=follow)
+            say_json(event.model_dump_json(), flush=follow)
         else:
             fields = event.model_dump(mode="json", exclude={"id", "time", "event", "version"})
             say(f"{event.time:%Y-%m-%d %H:%M:%S} {event.event} " + " ".join(f"{k}={v}" for k, v in fields.items()))

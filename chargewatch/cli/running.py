@@ -5,44 +5,32 @@ from typing import Annotated
 
 import typer
 
-from chargewatch.cli import reading_flags as reading
-from chargewatch.cli.common import (
-    REJECTED_SOME,
-    DataDirFlag,
-    OutFlag,
-    PolicyFlag,
-    ReaderFlag,
-    ReferenceFlag,
-    given_policy,
-    say,
-    settings_from,
-)
-from chargewatch.cli.serving import PORT, PortFlag, serve_privately
+from chargewatch.cli.serving import serve_privately
+from chargewatch.cli.shared.flag_groups import KEY, MODEL, reading_flags, settings_flags
+from chargewatch.cli.shared.flags import PORT, OutFlag, PolicyFlag, PortFlag, ReaderFlag, ReferenceFlag
+from chargewatch.cli.shared.terminal import ExitStatus, say
+from chargewatch.cli.shared.wiring import current_settings, given_policy
 from producers.options import ReadOptions
 
 
+@settings_flags("data_dir", *KEY, *MODEL)
+@reading_flags()
 def run(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH", help="Files or folders; - is standard input.")],
     out: OutFlag,
     reference: ReferenceFlag = None,
     policy: PolicyFlag = None,
     reader: ReaderFlag = None,
-    mapping: reading.MappingFlag = None,
-    date_order: reading.DateOrderFlag = None,
-    employee: reading.EmployeeFlag = None,
-    decimal_mark: reading.DecimalMarkFlag = None,
-    duration_unit: reading.DurationUnitFlag = None,
-    sheet: reading.SheetFlag = None,
-    encoding: reading.EncodingFlag = None,
-    data_dir: DataDirFlag = None,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Judge files, close each period and write the reports. Never touches a service's ledger.
 
     Example: chargewatch run entries.csv --reference tables --out out
     """
     from chargewatch import outputs
-    from chargewatch.cli.feeding import Feed
     from chargewatch.cli.job import run_job
+    from chargewatch.cli.shared.submitter import Submitter
     from chargewatch.runtime.private import private_runtime
     from ledger import basis
     from policy.model.choosing import ASKS_A_MODEL
@@ -51,15 +39,14 @@ def run(
     from schemas.patterns import Reader
     from worker.model.endpoint import endpoint_of
 
-    settings, rules = settings_from(data_dir=data_dir), given_policy(policy)
-    options = ReadOptions(mapping, date_order, employee, decimal_mark, duration_unit, sheet, encoding)
+    settings, rules = current_settings(), given_policy(policy)
     endpoint = endpoint_of(settings) if reader in ASKS_A_MODEL else None
     key = load_key(settings)
     outputs.prepare(out)
     with private_runtime(settings, endpoint) as runtime:
         basis.join(runtime.ledger, policy=rules, reader=Reader(reader or "rules"))
-        whole = run_job(runtime, Feed(Producer(runtime.ledger, key), options), paths, reference, out)
-    raise typer.Exit(0 if whole else REJECTED_SOME)
+        whole = run_job(runtime, Submitter(Producer(runtime.ledger, key), options), paths, reference, out)
+    raise typer.Exit(ExitStatus.DONE if whole else ExitStatus.DONE_WITH_FAULTS)
 
 
 def demo(
@@ -75,19 +62,19 @@ def demo(
     from tempfile import TemporaryDirectory
 
     from chargewatch import outputs
-    from chargewatch.cli.feeding import Feed
     from chargewatch.cli.job import run_job
+    from chargewatch.cli.shared.submitter import Submitter
     from chargewatch.runtime.private import private_runtime
     from evals.generate.demo import write_demo
     from producers.submission import Producer
 
     outputs.prepare(out)
     say("The demo's timecards are synthetic.\n")
-    with TemporaryDirectory(prefix="chargewatch-") as scratch, private_runtime(settings_from()) as runtime:
+    with TemporaryDirectory(prefix="chargewatch-") as scratch, private_runtime(current_settings()) as runtime:
         folder = Path(scratch)
         write_demo(folder)
         files = sorted(path for path in folder.iterdir() if path.is_file())
-        feed = Feed(Producer(runtime.ledger, token_bytes(32)), ReadOptions())
-        run_job(runtime, feed, files, folder / "reference", out)
+        submitter = Submitter(Producer(runtime.ledger, token_bytes(32)), ReadOptions())
+        run_job(runtime, submitter, files, folder / "reference", out)
         if serve:
-            serve_privately(runtime, feed.producer, settings_from(), port)
+            serve_privately(runtime, submitter.producer, current_settings(), port)

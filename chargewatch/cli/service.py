@@ -5,39 +5,21 @@ from typing import Annotated
 
 import typer
 
-from chargewatch.cli.common import (
-    DataDirFlag,
-    PolicyFlag,
-    ReaderFlag,
-    ReaderName,
-    RedisUrlFlag,
-    given_policy,
-    open_ledger,
-    say,
-    settings_from,
-)
-from chargewatch.cli.serving import LOOPBACK, PORT, HostFlag, PortFlag
+from chargewatch.cli.shared.flag_groups import KEY, LEDGER, MODEL, ledger_flags, settings_flags
+from chargewatch.cli.shared.flags import LOOPBACK, PORT, HostFlag, PolicyFlag, PortFlag, ReaderFlag, ReaderName
+from chargewatch.cli.shared.terminal import say
+from chargewatch.cli.shared.wiring import current_settings, given_policy, open_ledger
 
 ConcurrencyFlag = Annotated[int, typer.Option(min=1, max=256, metavar="N", help="How many batches to judge at once.")]
-ReclaimFlag = Annotated[
-    float | None,
-    typer.Option(
-        "--reclaim-seconds",
-        metavar="SECONDS",
-        help="How long a silent worker keeps its entries.",
-        rich_help_panel="Settings",
-    ),
-]
 
 
+@settings_flags(*LEDGER, *KEY, "reclaim_seconds", *MODEL)
 def up(
     concurrency: ConcurrencyFlag = 2,
     host: HostFlag = LOOPBACK,
     port: PortFlag = PORT,
     policy: PolicyFlag = None,
     reader: ReaderFlag = None,
-    redis_url: RedisUrlFlag = None,
-    data_dir: DataDirFlag = None,
 ) -> None:
     """Run the whole service on this machine, with its own durable Redis unless one is set.
 
@@ -48,19 +30,20 @@ def up(
     from schemas.patterns import Reader
 
     configure_logging("up")
-    parts = {"worker": ["worker", "--concurrency", str(concurrency)], "monitor": ["monitor"]}
-    parts["board"] = ["serve", "--host", host, "--port", str(port)]
+    parts = {
+        "worker": ["worker", "--concurrency", str(concurrency)],
+        "monitor": ["monitor"],
+        "board": ["serve", "--host", host, "--port", str(port)],
+    }
     with suppress(KeyboardInterrupt):
-        run_service(settings_from(redis_url, data_dir), given_policy(policy), Reader(reader) if reader else None, parts)
+        run_service(current_settings(), given_policy(policy), Reader(reader) if reader else None, parts)
 
 
+@settings_flags(*LEDGER, "reclaim_seconds", *MODEL)
 def worker(
     concurrency: ConcurrencyFlag = 1,
     policy: PolicyFlag = None,
     reader: ReaderFlag = None,
-    redis_url: RedisUrlFlag = None,
-    data_dir: DataDirFlag = None,
-    reclaim_seconds: ReclaimFlag = None,
     private: Annotated[bool, typer.Option("--private", hidden=True)] = False,
 ) -> None:
     """Run one worker. Start as many as you like, on any machine.
@@ -79,8 +62,8 @@ def worker(
     from worker.process import serve
 
     configure_logging("worker")
-    settings = settings_from(redis_url, data_dir, reclaim_seconds=reclaim_seconds)
-    rules, ledger = given_policy(policy), open_ledger(settings)
+    settings = current_settings()
+    rules, ledger = given_policy(policy), open_ledger()
     url, endpoint = service_url(settings), None
     if not private:  # `run` sets its own ledger up, and shows progress in place of a log
         wanted = Reader(reader) if reader else basis.current(ledger).reader
@@ -98,12 +81,14 @@ def worker(
         raise typer.Exit(serve(ledger, settings, url, concurrency, looks_out=not private))
 
 
+@ledger_flags
 def reader(
     name: Annotated[
-        ReaderName | None, typer.Argument(metavar="READER", help="Leave it out to see the reader in force.")
+        ReaderName | None,
+        typer.Argument(
+            metavar="READER", help="rules, cascade, model or exception. Leave it out to see the one in force."
+        ),
     ] = None,
-    redis_url: RedisUrlFlag = None,
-    data_dir: DataDirFlag = None,
 ) -> None:
     """Show the service's reader, or change it and judge every entry again.
 
@@ -112,7 +97,7 @@ def reader(
     from ledger import amending, basis
     from schemas.patterns import Reader
 
-    ledger = open_ledger(settings_from(redis_url, data_dir))
+    ledger = open_ledger()
     if name:
         basis.join(ledger)
         amending.change_reader(ledger, Reader(name))

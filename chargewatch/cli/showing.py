@@ -4,22 +4,21 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from chargewatch.cli.common import DataDirFlag, RedisUrlFlag, open_ledger, say, settings_from
+from chargewatch.cli.shared.flag_groups import ledger_flags
+from chargewatch.cli.shared.terminal import say
+from chargewatch.cli.shared.wiring import open_ledger
 
 if TYPE_CHECKING:
     from worker.explaining import Explanation
 
 
-def show(
-    entry: Annotated[str, typer.Argument(metavar="ENTRY", help="The entry's id.")],
-    redis_url: RedisUrlFlag = None,
-    data_dir: DataDirFlag = None,
-) -> None:
+@ledger_flags
+def show(entry: Annotated[str, typer.Argument(metavar="ENTRY", help="The entry's id.")]) -> None:
     """Print an entry's record with its line marked, each check, the facts, the source and the revisions.
 
     Example: chargewatch show R-0000003
     """
-    ledger = open_ledger(settings_from(redis_url, data_dir))
+    ledger = open_ledger()
 
     from worker.explaining import explain
 

@@ -7,20 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from chargewatch.cli import reading_flags as reading
-from chargewatch.cli.common import (
-    REJECTED_SOME,
-    DataDirFlag,
-    JsonFlag,
-    PolicyFlag,
-    RedisUrlFlag,
-    ReferenceFlag,
-    given_policy,
-    open_ledger,
-    say,
-    settings_from,
-    tell,
-)
+from chargewatch.cli.shared.flag_groups import KEY, LEDGER, ledger_flags, reading_flags, settings_flags
+from chargewatch.cli.shared.flags import JsonFlag, PolicyFlag, ReferenceFlag, SourceFlag
+from chargewatch.cli.shared.terminal import ExitStatus, say, say_json, tell
+from chargewatch.cli.shared.wiring import current_settings, given_policy, open_ledger
 from producers.options import ReadOptions
 from schemas.errors import InputRefused
 
@@ -32,13 +22,15 @@ WaitFlag = Annotated[bool, typer.Option("--wait", help="Return only once everyth
 _HINT_AFTER_SECONDS = 5
 
 
+@settings_flags(*LEDGER, *KEY)
+@reading_flags()
 def submit(
     paths: Annotated[
         list[Path] | None, typer.Argument(metavar="PATH", help="Files or folders; - is standard input.")
     ] = None,
     reference: ReferenceFlag = None,
     wait: WaitFlag = False,
-    source: Annotated[str | None, typer.Option(metavar="NAME", help="Whose rows or tables these are.")] = None,
+    source: SourceFlag = None,
     replaces: Annotated[
         str | None, typer.Option(metavar="FROM..TO", help="Supersede the source's rows in these dates that are gone.")
     ] = None,
@@ -48,15 +40,8 @@ def submit(
     yes: Annotated[bool, typer.Option("--yes", help="Replace tables even if that raises very many flags.")] = False,
     as_json: JsonFlag = False,
     policy: PolicyFlag = None,
-    mapping: reading.MappingFlag = None,
-    date_order: reading.DateOrderFlag = None,
-    employee: reading.EmployeeFlag = None,
-    decimal_mark: reading.DecimalMarkFlag = None,
-    duration_unit: reading.DurationUnitFlag = None,
-    sheet: reading.SheetFlag = None,
-    encoding: reading.EncodingFlag = None,
-    redis_url: RedisUrlFlag = None,
-    data_dir: DataDirFlag = None,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Store entries or reference tables in the service, and print a receipt for each file.
 
@@ -69,60 +54,59 @@ def submit(
     if snapshot and not reference:
         raise InputRefused("--snapshot applies to a roster. Give it with --reference.")
     span, snapshot_day = _span(replaces) if replaces else None, _day(snapshot, "--snapshot") if snapshot else None
-    settings = settings_from(redis_url, data_dir)
-    ledger = open_ledger(settings)
+    settings = current_settings()
+    ledger = open_ledger()
 
-    from chargewatch.cli.feeding import Feed
+    from chargewatch.cli.shared.submitter import Submitter
     from producers.pseudonyms import load_key
     from producers.submission import Producer
 
-    options = ReadOptions(mapping, date_order, employee, decimal_mark, duration_unit, sheet, encoding)
-    feed = Feed(Producer(ledger, load_key(settings), given_policy(policy), settings.max_backlog), options, source)
+    submitter = Submitter(
+        Producer(ledger, load_key(settings), given_policy(policy), settings.max_backlog), options, source
+    )
     the_rest = "`chargewatch receipts RECEIPT` lists them"
     try:
-        feed.add(paths or [], reference, replaces=span, snapshot=snapshot_day, confirmed=yes)
+        submitter.add(paths or [], reference, replaces=span, snapshot=snapshot_day, confirmed=yes)
     finally:
         if as_json:
-            for receipt in feed.receipts:
-                print(receipt.model_dump_json())
-            feed.warn(the_rest)
+            for receipt in submitter.receipts:
+                say_json(receipt.model_dump_json())
+            submitter.warn(the_rest)
         else:
-            feed.show(the_rest, with_ids=True)
+            submitter.show(the_rest, with_ids=True)
     if wait:
         wait_until_settled(ledger)
-    raise typer.Exit(REJECTED_SOME if feed.rejected_some else 0)
+    raise typer.Exit(ExitStatus.DONE_WITH_FAULTS if submitter.rejected_some else ExitStatus.DONE)
 
 
+@ledger_flags
 def receipts(
     receipt: Annotated[
         str | None, typer.Argument(metavar="RECEIPT", help="One receipt, to see the rows that it rejected.")
     ] = None,
     as_json: JsonFlag = False,
-    redis_url: RedisUrlFlag = None,
-    data_dir: DataDirFlag = None,
 ) -> None:
     """List the submissions, oldest first.
 
     Example: chargewatch receipts
     """
-    from chargewatch.cli.display import show_receipt
+    from chargewatch.cli.shared.display import show_receipt
     from ledger import receipts as stored
 
-    ledger = open_ledger(settings_from(redis_url, data_dir))
+    ledger = open_ledger()
     for each in [stored.get(ledger, receipt)] if receipt else stored.every(ledger):
         if as_json:
-            print(each.model_dump_json())
+            say_json(each.model_dump_json())
         else:
             show_receipt(each)
     for rejection in stored.rejections(ledger, receipt) if receipt and not as_json else ():
         say(f"  row {rejection.row}: {rejection.reason}")
 
 
+@ledger_flags
 def withdraw(
     receipt: Annotated[str, typer.Argument(metavar="RECEIPT", help="The receipt that `submit` printed.")],
     wait: WaitFlag = False,
-    redis_url: RedisUrlFlag = None,
-    data_dir: DataDirFlag = None,
 ) -> None:
     """Undo what one submission changed. Its history is kept.
 
@@ -130,7 +114,7 @@ def withdraw(
     """
     from producers import table_submission
 
-    ledger = open_ledger(settings_from(redis_url, data_dir))
+    ledger = open_ledger()
     withdrawn = table_submission.withdraw(ledger, receipt)
     say(f"Withdrew {receipt} ({withdrawn.file}).")
     for later in table_submission.may_rest_on(ledger, withdrawn):
@@ -143,7 +127,7 @@ def withdraw(
 
 
 def wait_until_settled(ledger: "Ledger") -> None:
-    from chargewatch.cli.display import progress
+    from chargewatch.cli.shared.display import progress
     from ledger import status
 
     hint_at: float | None = time.monotonic() + _HINT_AFTER_SECONDS

@@ -125,6 +125,11 @@ def test_policy_try_stores_nothing_and_apply_puts_it_in_force(service, real_ledg
     assert bench.patterns() == {"A": "implausible-hours"}
 
 
+@pytest.mark.parametrize("command", ["show --in-force", "check one.toml"])
+def test_naming_two_policies_is_refused(cli, command):
+    assert "Leave one out" in cli("policy", *command.split(), "--policy", "other.toml", status=2).stderr
+
+
 def test_up_keeps_its_own_ledger_across_a_restart(cli, tmp_path):
     program("redis-server", "valkey-server")
     for submits in (True, False):

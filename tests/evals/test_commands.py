@@ -1,19 +1,15 @@
 import json
 
 import pytest
-import typer
 from typer.testing import CliRunner
 
-from chargewatch.cli import evaluating
+from chargewatch.cli.commands import app
 
 
 @pytest.fixture
 def chargewatch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CHARGEWATCH_DATA_DIR", str(tmp_path / "data"))
-    app = typer.Typer()
-    app.add_typer(evaluating.evaluate, name="eval")
-    app.add_typer(evaluating.generate, name="generate")
 
     def invoke(line):
         return CliRunner().invoke(app, line.split())

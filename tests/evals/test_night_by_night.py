@@ -10,7 +10,7 @@ from collections import Counter
 import pytest
 from typer.testing import CliRunner
 
-from chargewatch.cli.main import app
+from chargewatch.cli.commands import app
 from evals.generate.contractor import company
 from evals.generate.contractor.books import write_contractor
 

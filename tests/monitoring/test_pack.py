@@ -7,7 +7,7 @@ from zipfile import ZipFile
 import pytest
 from pydantic import TypeAdapter
 
-from chargewatch.cli.feeding import Feed
+from chargewatch.cli.shared.submitter import Submitter
 from evals.generate.records import generate_records
 from ledger import answers, dossiers, opinions
 from ledger import basis as bases
@@ -47,7 +47,7 @@ def submit(ledger, folder, rows=ROWS, records=()):
     paths = [folder / "entries.csv", *(folder / f"record-{n}.txt" for n in range(len(records)))]
     for path, text in zip(paths, [HEADER + rows, *records], strict=True):
         path.write_text(text)
-    Feed(Producer(ledger, b"k" * 32, None, 10_000), ReadOptions(), None).add(paths, folder / "tables")
+    Submitter(Producer(ledger, b"k" * 32, None, 10_000), ReadOptions(), None).add(paths, folder / "tables")
     settle(ledger, 30)
 
 

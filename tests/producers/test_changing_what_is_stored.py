@@ -2,7 +2,7 @@
 
 import pytest
 
-from chargewatch.cli.feeding import Feed
+from chargewatch.cli.shared.submitter import Submitter
 from producers.options import ReadOptions
 from producers.table_submission import may_rest_on, withdraw
 from tests.workbench import Workbench, as_csv, row
@@ -42,7 +42,7 @@ def test_files_sent_with_a_corrected_people_table_use_it_and_those_of_other_sour
     (entries := tmp_path / "entries.csv").write_text(
         as_csv([row("A", employee="Ada Roe"), row("B", employee="Bo Lund")])
     )
-    Feed(bench.producer, ReadOptions(), "east").add([entries], tables)
+    Submitter(bench.producer, ReadOptions(), "east").add([entries], tables)
     bench.drain()
     assert [(answer.employee_ref, answer.pattern) for answer in bench.answers().values()] == [
         ("EMP-7", "no-anomaly"),

@@ -51,6 +51,15 @@ def readings(ledger):
     return [(answer.reader, answer.pattern) for answer in settled(ledger)]
 
 
+def test_a_setting_s_flag_outranks_its_variable_in_the_processes_that_a_run_starts(cli, server, tmp_path):
+    cli.env |= server.environment() | {"CHARGEWATCH_MAX_CALLS_PER_DAY": "5"}
+
+    done = cli("run", write_records(tmp_path, 3), "--reader", "model", "--max-calls-per-day", 1, "--out", "out")
+
+    assert "Model calls: 1 " in done.stderr
+    assert "budget-spent 2" in done.stderr
+
+
 @pytest.mark.parametrize(("provider", "with_redis"), [("openai", True), ("anthropic", False)])
 def test_a_run_publishes_only_the_rechecked_pattern_and_quote(cli, server, tmp_path, provider, with_redis):
     late = {"pattern": "late-recorded", "why": PROSE, "severity": "high", "disposition": "CONCLUDE-MISCHARGE"}

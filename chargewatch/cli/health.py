@@ -5,25 +5,21 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from chargewatch.cli.common import (
-    REJECTED_SOME,
-    DataDirFlag,
-    JsonFlag,
-    RedisUrlFlag,
-    open_ledger,
-    say,
-    settings_from,
-    tell,
-)
+from chargewatch.cli.shared.flag_groups import KEY, LEDGER, ledger_flags, settings_flags
+from chargewatch.cli.shared.flags import JsonFlag
+from chargewatch.cli.shared.terminal import ExitStatus, say, say_json, tell
+from chargewatch.cli.shared.wiring import current_settings, open_ledger
 
 if TYPE_CHECKING:
     from monitoring.stats import Stats
     from schemas.figures import Latency
 
+_REJECTIONS_SHOWN = 10
 _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 
 
-def monitor(redis_url: RedisUrlFlag = None, data_dir: DataDirFlag = None) -> None:
+@ledger_flags
+def monitor() -> None:
     """Raise and clear alarms: in the log, on the board, and to CHARGEWATCH_ALARM_WEBHOOK if it is set.
 
     Example: chargewatch monitor
@@ -40,22 +36,21 @@ def monitor(redis_url: RedisUrlFlag = None, data_dir: DataDirFlag = None) -> Non
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     configure_logging("monitor")
-    settings = settings_from(redis_url, data_dir)
-    ledger = open_ledger(settings)
+    settings = current_settings()
+    ledger = open_ledger()
     ledger.on_event = log_event
     watcher = Monitor(ledger, settings)
     structlog.get_logger().info("monitor.started", redis=ledger.address, webhook=bool(settings.alarm_webhook))
     watcher.run(stop)
 
 
+@ledger_flags
 def stats(
     logs: Annotated[
         list[Path] | None,
         typer.Argument(metavar="LOG", help="Saved logs, or - for standard input. Without any, the event stream."),
     ] = None,
     as_json: JsonFlag = False,
-    redis_url: RedisUrlFlag = None,
-    data_dir: DataDirFlag = None,
 ) -> None:
     """Count the entries of each pattern and give their latency, from the event stream or from saved logs alone.
 
@@ -70,15 +65,20 @@ def stats(
     else:
         from ledger import events
 
-        figures = summarise(events.read(open_ledger(settings_from(redis_url, data_dir))))
-    say(figures.model_dump_json() if as_json else _describe(figures))
+        figures = summarise(events.read(open_ledger()))
+    if as_json:
+        say_json(figures.model_dump_json())
+    else:
+        say(_describe(figures))
     if rejected:
-        more = [f"{len(rejected) - 10:,} more lines are left out."] if len(rejected) > 10 else []
-        tell("\n".join(rejected[:10] + more))
-        raise typer.Exit(REJECTED_SOME)
+        tell("\n".join(rejected[:_REJECTIONS_SHOWN]))
+        if more := len(rejected[_REJECTIONS_SHOWN:]):
+            tell(f"{more:,} more lines are left out.")
+        raise typer.Exit(ExitStatus.DONE_WITH_FAULTS)
 
 
-def doctor(as_json: JsonFlag = False, redis_url: RedisUrlFlag = None, data_dir: DataDirFlag = None) -> None:
+@settings_flags(*LEDGER, *KEY)
+def doctor(as_json: JsonFlag = False) -> None:
     """Check this deployment and give the remedy for each fault. The exit status is 1 if there is one.
 
     Example: chargewatch doctor
@@ -90,7 +90,7 @@ def doctor(as_json: JsonFlag = False, redis_url: RedisUrlFlag = None, data_dir: 
     from producers.pseudonyms import KEY_FILE, fingerprint, load_key
     from schemas.errors import ChargewatchError
 
-    settings = settings_from(redis_url, data_dir)
+    settings = current_settings()
     key_file, key = settings.data_dir / KEY_FILE, None
     checks = list(check_machine(settings, key_file))
     try:
@@ -99,18 +99,18 @@ def doctor(as_json: JsonFlag = False, redis_url: RedisUrlFlag = None, data_dir: 
     except ChargewatchError as error:
         checks.append(from_error("key", error))
     try:
-        checks += check_ledger(open_ledger(settings), settings, key)
+        checks += check_ledger(open_ledger(), settings, key)
     except (ChargewatchError, *OUTAGES) as error:
         checks.append(from_error("redis", error if isinstance(error, ChargewatchError) else unavailable(error)))
     if as_json:
-        say(json.dumps([check._asdict() for check in checks]))
+        say_json(json.dumps([check._asdict() for check in checks]))
     for check in () if as_json else checks:
         typer.secho(f"{check.result:<9}", fg=_COLOURS[check.result], nl=False)
         say(f"{check.name:<16}{check.found}")
         if check.remedy:
             say(f"{'':<25}{check.remedy}")
     if any(check.result == "fault" for check in checks):
-        raise typer.Exit(1)
+        raise typer.Exit(ExitStatus.DONE_WITH_FAULTS)
 
 
 def _describe(figures: "Stats") -> str:

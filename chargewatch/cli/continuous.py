@@ -8,16 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from chargewatch.cli import reading_flags as reading
-from chargewatch.cli.common import (
-    REJECTED_SOME,
-    DataDirFlag,
-    PolicyFlag,
-    RedisUrlFlag,
-    given_policy,
-    open_ledger,
-    settings_from,
-)
+from chargewatch.cli.shared.flag_groups import KEY, LEDGER, reading_flags, settings_flags
+from chargewatch.cli.shared.flags import PolicyFlag, SourceFlag
+from chargewatch.cli.shared.terminal import ExitStatus
+from chargewatch.cli.shared.wiring import current_settings, given_policy, open_ledger
 from producers.options import ReadOptions
 from schemas.errors import ChargewatchError, InputRefused
 
@@ -25,27 +19,21 @@ if TYPE_CHECKING:
     from schemas.receipts import Receipt
     from schemas.settings import Settings
 
-_SourceFlag = Annotated[str | None, typer.Option(metavar="NAME", help="Whose rows or tables these are.")]
 _LOOK_SECONDS = 1
 _DAY_SECONDS = 86_400
 
 
+@settings_flags(*LEDGER, *KEY)
+@reading_flags()
 def watch(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where exports and tables are dropped.")],
     quiet_seconds: Annotated[
         float, typer.Option(min=0.1, metavar="SECONDS", help="How long a file must be unchanged to be read.")
     ] = 5,
-    source: _SourceFlag = None,
+    source: SourceFlag = None,
     policy: PolicyFlag = None,
-    mapping: reading.MappingFlag = None,
-    date_order: reading.DateOrderFlag = None,
-    employee: reading.EmployeeFlag = None,
-    decimal_mark: reading.DecimalMarkFlag = None,
-    duration_unit: reading.DurationUnitFlag = None,
-    sheet: reading.SheetFlag = None,
-    encoding: reading.EncodingFlag = None,
-    redis_url: RedisUrlFlag = None,
-    data_dir: DataDirFlag = None,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Submit each file that appears or changes in a folder, once it is whole.
 
@@ -55,14 +43,15 @@ def watch(
 
     if not folder.is_dir():
         raise InputRefused(f"{folder} is not a folder. Make it, or check the path.")
-    options = ReadOptions(mapping, date_order, employee, decimal_mark, duration_unit, sheet, encoding)
-    intake = _Intake("watch", settings_from(redis_url, data_dir), policy, options, source)
+    intake = _Intake("watch", current_settings(), policy, options, source)
     watcher = Watcher(
         intake.ledger, folder, intake.store_entries, intake.store_table, intake.log_refusal, quiet_seconds
     )
     intake.run(watcher.look, min(quiet_seconds, _LOOK_SECONDS))
 
 
+@settings_flags(*LEDGER, *KEY)
+@reading_flags(without=("sheet", "encoding"))
 def poll(
     url: Annotated[
         str, typer.Argument(metavar="URL", help="A paged JSON feed. CHARGEWATCH_FEED_TOKEN is sent as a bearer token.")
@@ -74,15 +63,10 @@ def poll(
     cursor: Annotated[
         str | None, typer.Option(metavar="CURSOR", help="Go on from here, not from the stored cursor.")
     ] = None,
-    source: _SourceFlag = None,
+    source: SourceFlag = None,
     policy: PolicyFlag = None,
-    mapping: reading.MappingFlag = None,
-    date_order: reading.DateOrderFlag = None,
-    employee: reading.EmployeeFlag = None,
-    decimal_mark: reading.DecimalMarkFlag = None,
-    duration_unit: reading.DurationUnitFlag = None,
-    redis_url: RedisUrlFlag = None,
-    data_dir: DataDirFlag = None,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Submit each page of a JSON feed, and go on from the same place after a restart.
 
@@ -92,8 +76,7 @@ def poll(
 
     from producers.polling import PagedFeed
 
-    options = ReadOptions(mapping, date_order, employee, decimal_mark, duration_unit)
-    settings = settings_from(redis_url, data_dir)
+    settings = current_settings()
     intake = _Intake("poll", settings, policy, options, source)
     token = settings.feed_token.get_secret_value() if settings.feed_token else None
     feed = PagedFeed(intake.ledger, url, intake.store_entries, token)
@@ -101,7 +84,7 @@ def poll(
         feed.move_to(cursor)
     with httpx.Client() as client:
         intake.run(lambda: feed.take_page(client), None if once else every)
-    raise typer.Exit(REJECTED_SOME if once and intake.rejected_some else 0)
+    raise typer.Exit(ExitStatus.DONE_WITH_FAULTS if once and intake.rejected_some else ExitStatus.DONE)
 
 
 class _Intake:
@@ -119,7 +102,7 @@ class _Intake:
 
         if options.mapping:
             load_mapping(options.mapping)  # a faulty one should stop the start, not refuse every file
-        self.ledger = open_ledger(settings)
+        self.ledger = open_ledger()
         self.ledger.on_event = log_event
         self.rejected_some = False
         configure_logging(service)

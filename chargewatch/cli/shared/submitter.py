@@ -1,4 +1,4 @@
-"""Takes files and tables in, for both `run` and `submit`."""
+"""Takes files and tables in, for `run`, `demo` and `submit`."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
-from chargewatch.cli.common import say, tell
-from chargewatch.cli.display import progress, show_receipt, show_warnings
+from chargewatch.cli.shared.display import progress, show_receipt, show_warnings
+from chargewatch.cli.shared.terminal import say, tell
 from chargewatch.outputs import rejections_of
 from producers.options import ReadOptions
 from producers.sources import Source, find_inputs, spooled
@@ -20,7 +20,7 @@ from schemas.tables import Person
 
 
 @dataclass
-class Feed:
+class Submitter:
     producer: Producer
     options: ReadOptions
     source: str | None = None

@@ -8,7 +8,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from chargewatch.cli.common import say, tell
+from chargewatch.cli.shared.terminal import say, tell
 from monitoring.reports.wording import counted, percent, shortfalls
 from schemas.receipts import Receipt, Rejection
 from schemas.report import Report, Status

@@ -1,0 +1,1 @@
+"""What several commands use: flags, the terminal, and the way to a ledger."""
