@@ -120,6 +120,9 @@ class Policy(Strict):
                 raise ValueError(f"code {code} stands for {pattern}; map it to one of the seven anomalies")
         return self
 
+    def __hash__(self) -> int:
+        return hash(self.text)
+
     def surface_pattern(self, code: str | None) -> Pattern:
         """LC-2. A code that the policy does not know claims something, but we cannot tell what."""
         if not code:

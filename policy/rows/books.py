@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 from policy.checks.ceiling import ceiling_on
@@ -12,6 +13,8 @@ from schemas.facts import Fact, Kind
 from schemas.hours import Millis
 from schemas.patterns import Topic
 from schemas.tables import Amendment, ChargeNumber, Reference, Seat
+
+_REMEMBERED = 65_536
 
 
 class Term(NamedTuple):
@@ -58,19 +61,15 @@ class Books:
                 self._amendments[number].append(amendment)
         for seat in sorted(reference.roster or (), key=lines.seat):
             self._seats.setdefault(seat.charge_number, {}).setdefault(seat.employee, []).append(seat)
-        self._lineages: dict[str, list[str]] = {}
-        self._terms: dict[str, Term | None] = {}
-        self._limits: dict[tuple[str, date], Millis | None] = {}
-        self._ceilings: dict[str, Ceiling | None] = {}
-
-    def lineage(self, number: str) -> list[str]:
-        """A charge number, then its ancestors."""
-        if number not in self._lineages:
-            lineage = [number]
-            while (row := self.master.get(lineage[-1])) and row.parent and row.parent not in lineage:
-                lineage.append(row.parent)
-            self._lineages[number] = lineage
-        return self._lineages[number]
+        # Row after row asks the same questions, and the tables never change under one `Books`.
+        remember = lru_cache(_REMEMBERED)
+        self.lineage = remember(self._lineage)
+        self.term = remember(self._term)
+        self.seats = remember(self._seats_of)
+        self.noted = remember(self._noted)
+        self.ceiling = remember(self._ceiling)
+        self.ceilings_over = remember(self._ceilings_over)
+        self.limits = remember(self._limits)
 
     def family(self, number: str) -> list[str]:
         """A charge number, then its descendants."""
@@ -79,29 +78,27 @@ class Books:
             family.extend(child for child in self._children.get(member, ()) if child != number)
         return family
 
-    def seats(self, employee: str, number: str) -> list[Seat] | None:
+    def _lineage(self, number: str) -> list[str]:
+        """A charge number, then its ancestors."""
+        lineage = [number]
+        while (row := self.master.get(lineage[-1])) and row.parent and row.parent not in lineage:
+            lineage.append(row.parent)
+        return lineage
+
+    def _seats_of(self, employee: str, number: str) -> list[Seat] | None:
         """`None` where neither the number nor an ancestor has a roster."""
         rosters = [self._seats[member] for member in self.lineage(number) if member in self._seats]
         return [seat for roster in rosters for seat in roster.get(employee, ())] if rosters else None
 
-    def term(self, number: str) -> Term | None:
-        if number not in self._terms:
-            self._terms[number] = self._term(number)
-        return self._terms[number]
+    def _noted(self, employee: str, number: str) -> dict[Topic, list[Fact]]:
+        return self.notes.about(employee, self.lineage(number))
 
-    def ceiling(self, number: str) -> Ceiling | None:
-        if number not in self._ceilings:
-            self._ceilings[number] = self._ceiling(number)
-        return self._ceilings[number]
-
-    def limit(self, ceiling: Ceiling, day: date) -> Millis | None:
-        key = (ceiling.charge_number, day)
-        if key not in self._limits:
-            self._limits[key] = ceiling.limit_on(day)
-        return self._limits[key]
-
-    def ceilings_over(self, number: str) -> list[Ceiling]:
+    def _ceilings_over(self, number: str) -> list[Ceiling]:
         return [ceiling for member in self.lineage(number) if (ceiling := self.ceiling(member))]
+
+    def _limits(self, number: str, day: date) -> list[tuple[Ceiling, Millis]]:
+        """The ceilings that are in effect on a day, the nearest first."""
+        return [(each, limit) for each in self.ceilings_over(number) if (limit := each.limit_on(day)) is not None]
 
     def _term(self, number: str) -> Term | None:
         rows = [self.master[member] for member in self.lineage(number) if member in self.master]

@@ -1,16 +1,22 @@
-"""A row, its day and the tables into facts, one topic at a time."""
+"""A row, its day and the tables into facts, one topic at a time.
+
+A fact that many rows share is made once, so no list that is returned here may be changed.
+"""
 
 import re
 from collections.abc import Mapping
+from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 from policy.rows import lines
-from policy.rows.books import Books
+from policy.rows.books import Books, Term
 from policy.rows.day import Day, is_time
 from policy.rows.flat_lines import FlatLine
 from policy.rows.running_totals import Crossings, is_over
 from schemas.entries import Row
 from schemas.facts import Fact, Kind
+from schemas.hours import Millis
 from schemas.policy import Policy
 from schemas.tables import Seat
 
@@ -34,9 +40,14 @@ def closure(row: Row, books: Books, policy: Policy) -> list[Fact]:
         expected = charge_class and charge_class.kind == "direct" and books.reference.charge_numbers is not None
         missing = expected and row.charge_number not in books.master
         return [Fact(Kind.NOT_IN_MASTER, lines.not_in_master(row))] if missing else []
-    performance, worked = term.performance, row.date_worked
     if books.reference.amendments is None:
-        return [performance]  # the master may lag, so it alone establishes nothing
+        return [term.performance]  # the master may lag, so it alone establishes nothing
+    return _under(term, row.date_worked)
+
+
+@lru_cache(maxsize=16_384)
+def _under(term: Term, worked: date) -> list[Fact]:
+    performance = term.performance
     if performance.since and worked < performance.since:
         return [performance, performance._replace(kind=Kind.NOT_STARTED)]
     in_effect = [extension for extension in term.extensions if extension.since and extension.since <= worked]
@@ -51,24 +62,30 @@ def closure(row: Row, books: Books, policy: Policy) -> list[Fact]:
 def roster(row: Row, seats: list[Seat] | None) -> list[Fact]:
     if seats is None:
         return []
-    facts = [Fact(Kind.SEAT, lines.seat(seat), seat.effective_from, seat.effective_to) for seat in seats]
-    return facts or [Fact(Kind.OFF_ROSTER, lines.no_seat(row))]
+    return list(map(_seat, seats)) or [Fact(Kind.OFF_ROSTER, lines.no_seat(row))]
+
+
+@lru_cache(maxsize=65_536)
+def _seat(seat: Seat) -> Fact:
+    return Fact(Kind.SEAT, lines.seat(seat), seat.effective_from, seat.effective_to)
 
 
 def ceiling(row: Row, books: Books, around: Surroundings) -> list[Fact]:
     """The nearest ceiling that the row is over, or else the nearest that it is within."""
     within: list[Fact] = []
-    for each in books.ceilings_over(row.charge_number):
-        if (limit := books.limit(each, row.date_worked)) is None:
-            continue
+    for each, limit in books.limits(row.charge_number, row.date_worked):
         over = is_over(row, each, limit, around.crossings.get(each.charge_number, {}))
-        if over or (over is not None and not within):
-            line = lines.ceiling_side(each.charge_number, limit, over=bool(over))
-            facts = [*each.facts, Fact(Kind.OVER_CEILING if over else Kind.WITHIN_CEILING, line, hours=limit)]
-            if over:
-                return facts
-            within = facts
+        if over:
+            return [*each.facts, _side(each.charge_number, limit, over)]
+        if over is not None and not within:
+            within = [*each.facts, _side(each.charge_number, limit, over)]
     return within
+
+
+@lru_cache(maxsize=8_192)
+def _side(number: str, limit: Millis, over: bool) -> Fact:
+    line = lines.ceiling_side(number, limit, over=over)
+    return Fact(Kind.OVER_CEILING if over else Kind.WITHIN_CEILING, line, hours=limit)
 
 
 def hours(row: Row, day: Day, policy: Policy) -> list[Fact]:
@@ -83,7 +100,12 @@ def hours(row: Row, day: Day, policy: Policy) -> list[Fact]:
 def lateness(row: Row, day: Day) -> list[Fact]:
     if original := day.replaces.get(row.entry_id):
         return [Fact(Kind.RECORDED, lines.recorded_first(original), original.recorded)] if original.recorded else []
-    return [Fact(Kind.RECORDED, lines.field("Entry recorded", row.recorded), row.recorded)] if row.recorded else []
+    return _recorded(row.recorded) if row.recorded else []
+
+
+@lru_cache(maxsize=1_024)
+def _recorded(day: date) -> list[Fact]:
+    return [Fact(Kind.RECORDED, lines.field("Entry recorded", day), day)]
 
 
 def flat_line(row: Row, seats: list[Seat] | None, around: Surroundings) -> list[Fact]:
@@ -93,7 +115,7 @@ def flat_line(row: Row, seats: list[Seat] | None, around: Surroundings) -> list[
         return [Fact(Kind.VARIES, lines.hours_vary(row, around.period))]
     return [
         Fact(Kind.FLAT, lines.flat_line(row, around.period, around.day.total)),
-        *(Fact(Kind.FULL_TIME, lines.seat(s), s.effective_from, s.effective_to) for s in seats or () if s.full_time),
+        *(_seat(seat)._replace(kind=Kind.FULL_TIME) for seat in seats or () if seat.full_time),
     ]
 
 

@@ -1,7 +1,6 @@
 """The wording of each line of a row's record. Facts carry these lines, and the record is made of them."""
 
 from datetime import date
-from functools import lru_cache
 
 from schemas.entries import Row
 from schemas.hours import Millis, format_hours
@@ -20,7 +19,6 @@ def ceiling(row: ChargeNumber) -> str:
     return f"Funded hour ceiling:    {format_hours(row.ceiling_hours or 0)} on {row.charge_number}"
 
 
-@lru_cache(maxsize=8_192)
 def ceiling_side(number: str, limit: Millis, *, over: bool) -> str:
     side = "above" if over else "within"
     return f"With this entry, the hours on {number} are {side} the ceiling of {format_hours(limit)} in effect that day."
@@ -34,7 +32,6 @@ def amendment(row: Amendment) -> str:
     return f"Amendment {row.amendment} to {row.charge_number}, {effective}: {', '.join(changes)}."
 
 
-@lru_cache(maxsize=65_536)
 def seat(row: Seat) -> str:
     span = f" from {row.effective_from}" if row.effective_from else ""
     span += f" to {row.effective_to}" if row.effective_to else ""

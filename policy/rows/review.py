@@ -1,9 +1,11 @@
 """The rules' review of a row."""
 
+from collections.abc import Collection
 from datetime import date, timedelta
+from functools import lru_cache
 
-from policy.checks.findings import CLEAN, Anomaly, covers, latest
-from policy.decision import checks_for, decide, run_checks
+from policy.checks.findings import CLEAN, Anomaly, Finding, covers, latest
+from policy.decision import Findings, checks_for, decide, run_check
 from policy.review import Review
 from policy.rows import facts as of_row
 from policy.rows.books import Books
@@ -17,6 +19,10 @@ from schemas.policy import Policy
 # A note on these topics can only explain a row; the row's own columns raise it.
 _EXPLAINED_BY_NOTES = (Topic.HOURS, Topic.LATENESS, Topic.FLAT_LINE, Topic.TRANSFER)
 _NOTE_REACH = timedelta(days=120)
+
+_NOTHING_CHECKED: Findings = dict.fromkeys(Topic)
+# The facts on these topics name no employee, so a day's many rows have few different ones.
+_ALIKE_FOR_MANY = frozenset({Topic.CLOSURE, Topic.CEILING, Topic.LATENESS})
 
 
 def review_row(row: Row, around: Surroundings, books: Books, policy: Policy) -> Review:
@@ -33,18 +39,38 @@ def review_row(row: Row, around: Surroundings, books: Books, policy: Policy) -> 
     stated = _table_facts(row, around, books, policy)
     unread = _add_notes(stated, row, books)
     topics = checks_for(row.charge_number, policy)
-    waits = not around.period_closed and claimed is not Topic.FLAT_LINE and Topic.FLAT_LINE in topics
-    if waits:
-        topics = [topic for topic in topics if topic is not Topic.FLAT_LINE]
     facts = Facts(row.date_worked, row.employee, claimed, stated, from_row=True)
-    findings = run_checks(facts, topics, policy)
-    if doubted := [topic for topic in unread if isinstance(findings[topic], Anomaly)]:
-        for topic in doubted:
-            stated[topic].append(unread[topic])
-        findings = run_checks(facts, topics, policy)
+    findings = _run_checks(facts, topics, policy)
+    for topic, note in unread.items():
+        if isinstance(findings[topic], Anomaly):
+            stated[topic] = [*stated[topic], note]
+            findings[topic] = run_check(topic, facts, policy)
     # The close will check most rows' flat line and find nothing, so their stored answer must not change with it.
+    flat_line = Topic.FLAT_LINE
+    waits = not around.period_closed and claimed is not flat_line and flat_line in topics
     to_come = waits and row.daily and policy.calendar.knows(around.period)
-    return Review(subject, facts, findings, decide({**findings, Topic.FLAT_LINE: CLEAN} if to_come else findings))
+    return Review(subject, facts, findings, decide({**findings, flat_line: CLEAN} if to_come else findings))
+
+
+def _run_checks(facts: Facts, topics: Collection[Topic], policy: Policy) -> Findings:
+    """Only a topic that has facts or is claimed can find anything in a row."""
+    findings = _NOTHING_CHECKED.copy()
+    alike = () if policy.calendar.schedules else _ALIKE_FOR_MANY
+    for topic, stated in facts.by_topic.items():
+        if topic in topics and topic is not facts.claimed:
+            shared = topic in alike
+            findings[topic] = (
+                _for_anybody(topic, facts.worked, policy, *stated) if shared else run_check(topic, facts, policy)
+            )
+    if facts.claimed and facts.claimed in topics:
+        findings[facts.claimed] = run_check(facts.claimed, facts, policy)
+    return findings
+
+
+@lru_cache(maxsize=32_768)
+def _for_anybody(topic: Topic, worked: date | None, policy: Policy, *stated: Fact) -> Finding:
+    """A check looks at who the employee is only to find their work schedule."""
+    return run_check(topic, Facts(worked, "", None, {topic: list(stated)}, from_row=True), policy)
 
 
 def _table_facts(row: Row, around: Surroundings, books: Books, policy: Policy) -> dict[Topic, list[Fact]]:
@@ -64,10 +90,10 @@ def _table_facts(row: Row, around: Surroundings, books: Books, policy: Policy) -
 def _add_notes(stated: dict[Topic, list[Fact]], row: Row, books: Books) -> dict[Topic, Fact]:
     """Returns the unread notes that matter only if the row would be flagged."""
     unread: dict[Topic, Fact] = {}
-    for topic, noted in books.notes.about(row.employee, books.lineage(row.charge_number)).items():
+    for topic, noted in books.noted(row.employee, row.charge_number).items():
         if topic in (Topic.CLOSURE, Topic.ROSTER):
-            tabled = stated.setdefault(topic, [])
-            tabled += _not_overtaken(noted, tabled, row.date_worked)
+            tabled = stated.get(topic, [])
+            stated[topic] = tabled + _not_overtaken(noted, tabled, row.date_worked)
         elif topic is Topic.CEILING and (doubt := latest(noted, UNREAD[topic])):
             unread[topic] = doubt  # what was understood is already part of the ceiling
         elif topic in _EXPLAINED_BY_NOTES and topic in stated:
@@ -76,7 +102,7 @@ def _add_notes(stated: dict[Topic, list[Fact]], row: Row, books: Books) -> dict[
                 if fact.kind is UNREAD[topic]:
                     unread.update({topic: fact} if near else {})
                 elif topic is not Topic.TRANSFER or (near and fact.stated and fact.stated >= row.date_worked):
-                    stated[topic].append(fact)
+                    stated[topic] = [*stated[topic], fact]
     return unread
 
 
