@@ -7,23 +7,37 @@ import msgspec
 from pydantic import TypeAdapter
 
 from schemas.determination import Opinion, Revision
+from schemas.entries import Row
 from schemas.receipts import Version
 
 T = TypeVar("T")
 
 
 class Codec(Generic[T]):
-    def __init__(self, shape: type[T], *, holds_entries: bool = False) -> None:
-        # An entry is one of two shapes of array, which pydantic tells apart and msgspec does not.
-        self.decode: Callable[[str], T] = (
-            TypeAdapter(shape).validate_json if holds_entries else msgspec.json.Decoder(shape).decode
-        )
+    def __init__(self, shape: type[T], decode: Callable[[str], T] | None = None) -> None:
+        self.decode: Callable[[str], T] = decode or msgspec.json.Decoder(shape).decode
 
     def encode(self, value: T) -> str:
         return msgspec.json.encode(value).decode()
 
 
-VERSION = Codec(Version, holds_entries=True)
-VERSIONS = Codec(list[Version], holds_entries=True)
+class _RowVersion(Version):
+    entry: Row
+
+
+_as_row = msgspec.json.Decoder(_RowVersion).decode
+_as_either = TypeAdapter(Version).validate_json
+
+
+def _decode_version(stored: str) -> Version:
+    """An entry is one of two shapes of array. Only pydantic tells them apart, and takes thrice as long."""
+    try:
+        return Version._make(_as_row(stored))
+    except msgspec.DecodeError:
+        return _as_either(stored)
+
+
+VERSION = Codec(Version, _decode_version)
+VERSIONS = Codec(list[Version], TypeAdapter(list[Version]).validate_json)
 REVISION = Codec(Revision)
 OPINIONS = Codec(list[Opinion])

@@ -17,7 +17,14 @@ from schemas.errors import ChargewatchError, LedgerDisagrees, LedgerUnavailable
 
 T = TypeVar("T")
 
-OUTAGES = (redis.ConnectionError, redis.TimeoutError, redis.OutOfMemoryError, redis.ReadOnlyError)
+
+class DiskFailed(redis.ResponseError):
+    """Redis cannot write to its disk. redis-py has no class of its own for that reply."""
+
+
+redis.connection.DefaultParser.EXCEPTION_CLASSES["MISCONF"] = DiskFailed
+
+OUTAGES = (redis.ConnectionError, redis.TimeoutError, redis.OutOfMemoryError, redis.ReadOnlyError, DiskFailed)
 
 _ANSWER_SECONDS = 2.0
 _COMMAND_SECONDS = 30.0
@@ -39,6 +46,20 @@ class Ledger:
         if name not in self._scripts:
             self._scripts[name] = self.redis.register_script(_source(name))
         return self._scripts[name](args=[msgspec.json.encode(arguments)])
+
+    def script_while(self, name: str, arguments: dict[str, Any], meanwhile: Callable[[], object]) -> Any:
+        """As `script`, but this process gets on with `meanwhile` while Redis works."""
+        pool = self.redis.connection_pool
+        connection = pool.get_connection()
+        try:
+            connection.send_command("EVAL", _source(name), 0, msgspec.json.encode(arguments))
+            meanwhile()
+            return connection.read_response()
+        except BaseException:
+            connection.disconnect()  # or its next user would read this reply
+            raise
+        finally:
+            pool.release(connection)
 
     def values(self, key: str, fields: Sequence[str]) -> list[Any]:
         """A hash's values, in chunks that never hold Redis up."""
@@ -77,7 +98,8 @@ def connect(url: str, *, even_unfinished: bool = False) -> Ledger:
 
 
 def cannot_save(error: Exception) -> bool:
-    return isinstance(error, redis.ResponseError) and "MISCONF" in str(error)
+    """Before version 7, Redis wraps the reply in a script's own error."""
+    return isinstance(error, DiskFailed) or (isinstance(error, redis.ResponseError) and "MISCONF" in str(error))
 
 
 def unavailable(error: Exception, address: str = "") -> LedgerUnavailable:

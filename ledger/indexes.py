@@ -1,5 +1,6 @@
 """What the ledger keeps beside each entry so that it can be found: index members, day totals and neighbours."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 
@@ -11,8 +12,6 @@ from schemas.receipts import Version
 
 _DAY = timedelta(days=1)
 _PAGE = 5_000
-
-DayQuery = tuple[str, str, str, str, bool]
 
 
 def members(version: Version) -> list[tuple[str, str]]:
@@ -31,18 +30,23 @@ def members(version: Version) -> list[tuple[str, str]]:
     return found
 
 
-def total_field(row: Row) -> str:
-    return row.date_worked.isoformat() + ("-" if row.hours < 0 else "+")
+def total_field(day: date, negative: bool) -> str:
+    return day.isoformat() + ("-" if negative else "+")
 
 
-def day_queries(rows: Iterable[Row]) -> list[DayQuery]:
+def day_queries(rows: Iterable[Row]) -> list[dict[str, object]]:
     """The arguments of `add_neighbours` in shared.lua."""
-    reaches: dict[tuple[str, date], bool] = {}
+    days: dict[date, dict[str, bool]] = defaultdict(dict)
     for row in rows:
-        day = (row.employee, row.date_worked)
-        reaches[day] = reaches.get(day) or may_reach_another_day(row)
-    around = {day: (*keys.days(day - _DAY, day + _DAY), day.isoformat()) for day in {day for _, day in reaches}}
-    return [(keys.by_employee(employee), *around[day], reach) for (employee, day), reach in reaches.items()]
+        reaches = days[row.date_worked]
+        reaches[row.employee] = reaches.get(row.employee) or may_reach_another_day(row)
+    return [_day_query(day, reaches) for day, reaches in days.items()]
+
+
+def _day_query(day: date, reaches: dict[str, bool]) -> dict[str, object]:
+    first, last = keys.days(day - _DAY, day + _DAY)
+    indexes = list(map(keys.by_employee, reaches))
+    return {"today": day, "first": first, "last": last, "indexes": indexes, "reaches": list(reaches.values())}
 
 
 def scan(ledger: Ledger, index: str, bounds: tuple[str, str]) -> Iterator[list[str]]:

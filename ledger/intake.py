@@ -1,6 +1,6 @@
 """Takes entries in: each batch is stored, indexed and queued in one atomic step."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from datetime import date
 
@@ -10,32 +10,49 @@ from ledger.archive.catalog import Archived
 from ledger.connection import Ledger, chunks
 from ledger.writes import Writes, store_entries
 from schemas.entries import Row
+from schemas.hours import Millis
 from schemas.receipts import Version
 
 BATCH = 1_000
 
 _Versions = dict[str, list[Version]]
+_Change = Callable[[_Versions], None]
 
 
-def store(ledger: Ledger, arrivals: Sequence[Version], receipt: str) -> Counter[versions.Outcome]:
-    outcomes: Counter[versions.Outcome] = Counter()
+class Batch:
+    """Arrivals, planned ahead as if none were stored yet, which is usual. The script refuses the plan otherwise."""
 
-    def arrive(stored: _Versions) -> None:
-        outcomes.clear()
-        for arrival in arrivals:
+    def __init__(self, arrivals: Sequence[Version], receipt: str) -> None:
+        self._arrivals, self._receipt = arrivals, receipt
+        self._entry_ids = list(dict.fromkeys(arrival.entry.entry_id for arrival in arrivals))
+        nothing = [""] * len(self._entry_ids)
+        self._as_new = _step(self._entry_ids, nothing, nothing, self._arrive, receipt)
+
+    def store(self, ledger: Ledger, meanwhile: Callable[[], object] = lambda: None) -> Counter[versions.Outcome]:
+        """`meanwhile` is called once, while Redis works."""
+        if self._as_new is None:
+            meanwhile()
+        elif not ledger.script_while("intake", self._as_new, meanwhile):
+            try:
+                _rewrite(ledger, self._entry_ids, self._arrive, self._receipt)
+            except Archived:
+                held_back, others = stubs.hold_back(ledger, self._arrivals, self._receipt)
+                return held_back + store(ledger, others, self._receipt)
+        return Counter(self._outcomes)
+
+    def _arrive(self, stored: _Versions) -> None:
+        self._outcomes: list[versions.Outcome] = []
+        for arrival in self._arrivals:
             entry_id = arrival.entry.entry_id
             if stored[entry_id]:
                 stored[entry_id], outcome = versions.with_arrival(stored[entry_id], arrival)
             else:
                 stored[entry_id], outcome = [arrival], "new"
-            outcomes[outcome] += 1
+            self._outcomes.append(outcome)
 
-    try:
-        _rewrite(ledger, list(dict.fromkeys(arrival.entry.entry_id for arrival in arrivals)), arrive, receipt)
-    except Archived:
-        held_back, others = stubs.hold_back(ledger, arrivals, receipt)
-        return held_back + store(ledger, others, receipt)
-    return outcomes
+
+def store(ledger: Ledger, arrivals: Sequence[Version], receipt: str) -> Counter[versions.Outcome]:
+    return Batch(arrivals, receipt).store(ledger)
 
 
 def supersede(ledger: Ledger, source: str, span: tuple[date, date], kept: Collection[str], receipt: str) -> int:
@@ -80,23 +97,29 @@ def _decode(entry_ids: Sequence[str], current: list[str], every: list[str]) -> _
     }
 
 
-def _rewrite(ledger: Ledger, entry_ids: list[str], change: Callable[[_Versions], None], receipt: str | None) -> None:
-    while entry_ids:
-        current, every = _read(ledger, entry_ids)
-        stubs.refuse_any(current, "Some of the entries are in")
-        before = _decode(entry_ids, current, every)
-        after = dict(before)
-        change(after)
-        plan = Plan()
-        touched = [entry_id for entry_id in entry_ids if after[entry_id] != before[entry_id]]
-        if not touched:
+def _rewrite(ledger: Ledger, entry_ids: list[str], change: _Change, receipt: str | None) -> None:
+    while True:
+        step = _step(entry_ids, *_read(ledger, entry_ids), change, receipt)
+        if step is None or store_entries(ledger, step):
             return
-        for entry_id in touched:
-            plan.replace(entry_id, before[entry_id], after[entry_id])
-        if receipt:
-            plan.writes.add("RPUSH", keys.receipt_entries(receipt), "\t".join(touched))
-        if store_entries(ledger, {"ids": entry_ids, "current": current, "versions": every, **plan.arguments()}):
-            return
+
+
+def _step(
+    entry_ids: list[str], current: list[str], every: list[str], change: _Change, receipt: str | None
+) -> dict[str, object] | None:
+    """The arguments of intake.lua that make a change to what was read. `None` where it changes nothing."""
+    stubs.refuse_any(current, "Some of the entries are in")
+    before = _decode(entry_ids, current, every)
+    after = dict(before)
+    change(after)
+    if not (touched := [entry_id for entry_id in entry_ids if after[entry_id] != before[entry_id]]):
+        return None
+    plan = Plan()
+    for entry_id in touched:
+        plan.replace(entry_id, before[entry_id], after[entry_id])
+    if receipt:
+        plan.writes.add("RPUSH", keys.receipt_entries(receipt), "\t".join(touched))
+    return {"ids": entry_ids, "current": current, "versions": every, **plan.arguments()}
 
 
 class Plan:
@@ -106,7 +129,7 @@ class Plan:
         self.writes = Writes()
         self._changed: list[str] = []
         self._rows: list[Row] = []
-        self._totals: Counter[tuple[str, str]] = Counter()
+        self._totals: dict[tuple[str, date, bool], Millis] = defaultdict(int)
 
     def replace(self, entry_id: str, before: list[Version], after: list[Version]) -> None:
         old, new = versions.winner(before) if before else None, versions.winner(after)
@@ -132,7 +155,10 @@ class Plan:
         self.writes.add("SADD", keys.NUMBERS, *numbers)
         return {
             "writes": self.writes.listed(),
-            "totals": [(keys.totals(number), field, str(hours)) for (number, field), hours in self._totals.items()],
+            "totals": [
+                (keys.totals(number), indexes.total_field(day, negative), str(hours))
+                for (number, day, negative), hours in self._totals.items()
+            ],
             "stale": [keys.ceiling_subject(number) for number in numbers],
             "changed": self._changed,
             "days": indexes.day_queries(self._rows),
@@ -141,4 +167,4 @@ class Plan:
     def _count(self, version: Version, sign: int) -> None:
         if isinstance(row := version.entry, Row):
             self._rows.append(row)
-            self._totals[row.charge_number, indexes.total_field(row)] += sign * row.hours
+            self._totals[row.charge_number, row.date_worked, row.hours < 0] += sign * row.hours

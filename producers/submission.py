@@ -1,10 +1,11 @@
 """Stores a file of entries and gives its receipt. Every producer ends here."""
 
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
+from itertools import islice
 from pathlib import Path
 from secrets import token_hex
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from typing import NamedTuple
 from ledger import basis, events, intake, receipts, status
 from ledger.archive.catalog import refuse_to_replace
 from ledger.connection import Ledger, chunks
+from ledger.versions import Outcome as Stored
 from policy.layout import parse_record
 from producers.matching import MatchReport, match_report, uncovered_dates_warning
 from producers.options import ReadOptions
@@ -78,10 +80,15 @@ class Producer:
         tally = _Tally(warnings=list(file.warnings))
         if source and replaces:
             self._supersede(file, source, replaces, receipt.id, tally)
-        for outcomes in chunks(file, intake.BATCH):
+        parts = (_part_of(receipt, outcomes) for outcomes in chunks(file, intake.BATCH))
+        ready = deque(islice(parts, 1))
+        while ready:
             self._wait_for_room()
-            self._store(outcomes, receipt, tally)
-            on_rows(len(outcomes))
+            part = ready.popleft()
+            stored = part.batch.store(self.ledger, meanwhile=lambda: ready.extend(islice(parts, 1)))
+            receipts.add_rejections(self.ledger, receipt.id, part.rejections)
+            tally.add(part, stored)
+            on_rows(part.rows)
         return self._finish(receipt, tally)
 
     def _supersede(self, file: Source, source: str, span: Span, receipt_id: str, tally: "_Tally") -> None:
@@ -97,22 +104,6 @@ class Producer:
             if isinstance(outcome, Arrival):
                 kept.add(outcome.entry.entry_id)
         tally.counts["superseded"] = intake.supersede(self.ledger, source, span, kept, receipt_id)
-
-    def _store(self, outcomes: list[Outcome], receipt: Receipt, tally: "_Tally") -> None:
-        versions, rejections = [], []
-        receipt_id, source, span = receipt.id, receipt.source, receipt.replaces
-        for outcome in outcomes:
-            if isinstance(outcome, Arrival):
-                entry = outcome.entry
-                overrides = bool(span and isinstance(entry, Row) and span[0] <= entry.date_worked <= span[1])
-                versions.append(Version(entry, receipt_id, outcome.row, 1, source, overrides))
-            elif isinstance(outcome, Rejected):
-                rejections.append(Rejection(source=receipt.file, row=outcome.row, reason=outcome.reason))
-        tally.counts.update(map(str, intake.store(self.ledger, versions, receipt_id).elements()))
-        receipts.add_rejections(self.ledger, receipt_id, rejections)
-        skipped = len(outcomes) - len(versions) - len(rejections)
-        tally.counts.update(rows_read=len(outcomes), rejected=len(rejections), skipped=skipped)
-        tally.add([version.entry for version in versions])
 
     def _finish(self, receipt: Receipt, tally: "_Tally") -> Submitted:
         current = basis.current(self.ledger)
@@ -158,6 +149,28 @@ def new_receipt(file: str, sha256: str, source: str | None) -> Receipt:
     return Receipt(id=f"r{token_hex(5)}", at=datetime.now(UTC), file=file, sha256=sha256, source=source)
 
 
+class _Part(NamedTuple):
+    """Some rows of a file, ready to be stored."""
+
+    rows: int
+    entries: list[Entry]
+    batch: intake.Batch
+    rejections: list[Rejection]
+
+
+def _part_of(receipt: Receipt, outcomes: list[Outcome]) -> _Part:
+    versions, rejections = [], []
+    receipt_id, source, span = receipt.id, receipt.source, receipt.replaces
+    for outcome in outcomes:
+        if isinstance(outcome, Arrival):
+            entry = outcome.entry
+            overrides = bool(span and isinstance(entry, Row) and span[0] <= entry.date_worked <= span[1])
+            versions.append(Version(entry, receipt_id, outcome.row, 1, source, overrides))
+        elif isinstance(outcome, Rejected):
+            rejections.append(Rejection(source=receipt.file, row=outcome.row, reason=outcome.reason))
+    return _Part(len(outcomes), [version.entry for version in versions], intake.Batch(versions, receipt_id), rejections)
+
+
 @dataclass
 class _Tally:
     warnings: list[str]
@@ -168,7 +181,10 @@ class _Tally:
     employees: set[str] = field(default_factory=set)
     numbers: set[str] = field(default_factory=set)
 
-    def add(self, entries: list[Entry]) -> None:
+    def add(self, part: _Part, stored: Counter[Stored]) -> None:
+        entries, rejected = part.entries, len(part.rejections)
+        self.counts.update({str(outcome): count for outcome, count in stored.items()})
+        self.counts.update(rows_read=part.rows, rejected=rejected, skipped=part.rows - len(entries) - rejected)
         rows = [entry for entry in entries if isinstance(entry, Row)]
         records = [parse_record(entry.text) for entry in entries if not isinstance(entry, Row)]
         self.hours += sum(row.hours for row in rows) + sum(record.hours or 0 for record in records)

@@ -1,43 +1,50 @@
 -- Commits a batch: each answer, its event and the acknowledgement, in one step.
 -- An entry that changed since it was read is queued again, and so is the whole batch if the basis changed.
--- Returns {position, event id} for each stored answer, and {period, event id} for each newly changed period.
+-- ids, stamps, answers, events, employees and effect_of run in step; the last gives a position in effects.
+-- Returns each entry's event id ("" for none), and {period, event id} for each newly changed period.
 even_when_full()
 local same_basis = get(K.META, 'basis') == A.basis
 local stamps = get_all(K.PENDING, A.ids)
 local sequence = next_sequence()
-local done, again, stored, answers, stale, periods, members = {}, {}, {}, {}, {}, {}, {}
-local counts = {}
+local done, again, event_ids, answers, stale, members, times_had = {}, {}, {}, {}, {}, {}, {}
 
 local function add_member(key, member)
-  members[key] = members[key] or {}
-  table.insert(members[key], member)
+  local set = members[key] or {}
+  members[key], set[#set + 1] = set, member
 end
 
-local function store(position, id, change)
-  if change.replaces then
+local function store(i, id, effect)
+  if effect.period_before then
     redis.call('HSET', K.HISTORY, id, get(K.HISTORY, id) .. get(K.ANSWERS, id) .. '\n')
   end
   answers[#answers + 1] = id
-  answers[#answers + 1] = sequence .. ' ' .. change.answer
-  stored[#stored + 1] = {position, publish(change.event)}
-  for name, count in pairs(change.counts) do counts[name] = (counts[name] or 0) + count end
-  for _, period in ipairs(change.periods) do periods[period] = true end
-  add_member(A.periods[change.periods[1]].entries, id)
-  if change.employee then add_member(A.periods[change.periods[1]].employees, change.employee) end
+  answers[#answers + 1] = sequence .. ' ' .. A.answers[i]
+  event_ids[i] = publish(A.events[i])
+  times_had[effect] = (times_had[effect] or 0) + 1
+  local period = A.periods[effect.period]
+  add_member(period.entries, id)
+  if A.employees[i] ~= '' then add_member(period.employees, A.employees[i]) end
+  if effect.waits then redis.call('HSET', K.DERIVED, effect.waits, '"waiting"') end
 end
 
 for i, id in ipairs(A.ids) do
+  event_ids[i] = ''
   if same_basis and stamps[i] == A.stamps[i] then
-    local change = A.changes[i]
+    local effect = A.effects[A.effect_of[i]]
     done[#done + 1] = id
-    if change.answer then store(i, id, change) end
-    if change.held then redis.call('HSET', K.HELD, id, change.held) end
-    if change.removed then add_member(K.REMOVED, id) end
-    if change.waits then redis.call('HSET', K.DERIVED, change.waits, '"waiting"') end
-    for _, subject in ipairs(change.stale or {}) do stale[#stale + 1] = subject end
+    if effect.period then store(i, id, effect) end
+    if effect.held then redis.call('HSET', K.HELD, id, effect.held) end
+    if effect.removed then add_member(K.REMOVED, id) end
   elseif stamps[i] ~= '' then
     again[#again + 1] = id
   end
+end
+
+local counts, periods = {}, {}
+for effect, times in pairs(times_had) do
+  for _, count in ipairs(effect.counts) do counts[count[1]] = (counts[count[1]] or 0) + times * count[2] end
+  for _, subject in ipairs(effect.stale or {}) do stale[#stale + 1] = subject end
+  periods[effect.period], periods[effect.period_before or effect.period] = true, true
 end
 
 call_all('HSET', K.ANSWERS, answers)
@@ -57,4 +64,4 @@ for period in pairs(periods) do
   redis.call('HSET', K.CHANGED, period, sequence)
   redis.call('SADD', K.PERIODS, period)
 end
-return {stored, changed}
+return {event_ids, changed}

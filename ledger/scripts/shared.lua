@@ -50,14 +50,14 @@ end
 
 -- An entry that is already pending is already queued. Its new stamp refuses any answer that is under way.
 local function make_pending(ids, sequence)
-  local fresh, seen = {}, {}
-  for i, stamp in ipairs(get_all(K.PENDING, ids)) do
-    if stamp == '' and not seen[ids[i]] then
-      seen[ids[i]] = true
-      fresh[#fresh + 1] = ids[i]
-    end
+  local distinct, seen, fresh = {}, {}, {}
+  for _, id in ipairs(ids) do
+    if not seen[id] then distinct[#distinct + 1], seen[id] = id, true end
   end
-  stamp_all(K.PENDING, ids, sequence)
+  for i, stamp in ipairs(get_all(K.PENDING, distinct)) do
+    if stamp == '' then fresh[#fresh + 1] = distinct[i] end
+  end
+  stamp_all(K.PENDING, distinct, sequence)
   if redis.call('EXISTS', K.DEAD) == 1 then call_all('HDEL', K.DEAD, fresh) end
   if redis.call('EXISTS', K.HELD) == 1 then call_all('HDEL', K.HELD, fresh) end
   enqueue(fresh)
@@ -84,14 +84,16 @@ end
 -- Those days come whole, since a reversal with no window may cancel the row that reaches.
 local function add_neighbours(ids, days)
   for _, day in ipairs(days) do
-    local index, first, last, today, reaches = unpack(day)
-    local members = redis.call('ZRANGEBYLEX', index, first, last)
-    for i = 1, #members do
-      reaches = reaches or string.sub(members[i], -2) == '\t+'
-    end
-    for _, member in ipairs(members) do
-      if reaches or string.sub(member, 1, 10) == today then
-        ids[#ids + 1] = string.match(member, '^[^\t]*\t([^\t]*)')
+    local today = day.today
+    for position, index in ipairs(day.indexes) do
+      local members, reaches = redis.call('ZRANGEBYLEX', index, day.first, day.last), day.reaches[position]
+      for i = 1, #members do
+        reaches = reaches or string.sub(members[i], -2) == '\t+'
+      end
+      for i = 1, #members do
+        if reaches or string.sub(members[i], 1, 10) == today then
+          ids[#ids + 1] = string.match(members[i], '^[^\t]*\t([^\t]*)')
+        end
       end
     end
   end
