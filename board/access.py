@@ -52,9 +52,9 @@ async def _check_csrf(request: Request) -> None:
         raise HTTPException(403, "This form is from an earlier session. Load the page again, and repeat the step.")
 
 
-Producer = Annotated[Principal, Depends(_requiring(Role.PRODUCER, Role.ANALYST, Role.OPERATOR))]
+Poster = Annotated[Principal, Depends(_requiring(Role.PRODUCER, Role.ANALYST, Role.OPERATOR))]
 Viewer = Annotated[Principal, Depends(_requiring(Role.VIEWER, Role.ANALYST, Role.OPERATOR))]
 Analyst = Annotated[Principal, Depends(_requiring(Role.ANALYST, Role.OPERATOR))]
 Operator = Annotated[Principal, Depends(_requiring(Role.OPERATOR))]
 Adjudicator = Annotated[Principal, Depends(_requiring(Role.ADJUDICATOR))]
-Person = Annotated[Principal, Depends(_requiring(Role.VIEWER, Role.ANALYST, Role.OPERATOR, Role.ADJUDICATOR))]
+AnyPerson = Annotated[Principal, Depends(_requiring(Role.VIEWER, Role.ANALYST, Role.OPERATOR, Role.ADJUDICATOR))]

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import Field
 
-from board.access import Producer, Viewer
+from board.access import Poster, Viewer
 from board.context import TheBoard
 from board.rendering import link
 from board.uploads import known_mapping
@@ -47,13 +47,13 @@ class Stored(Strict):
     receipt: Receipt
 
 
-class Candidate(Strict):
+class CandidateLine(Strict):
     pattern: Pattern
     evidence_quote: str | None
     reason: str
 
 
-class Determination(Strict):
+class DeterminationLine(Strict):
     """A line of determinations.jsonl."""
 
     entry_id: str
@@ -69,7 +69,7 @@ class Determination(Strict):
     review_queue: str
     disposition: str
     evidence_quote: str | None
-    candidates: list[Candidate]
+    candidates: list[CandidateLine]
     not_checked: list[Topic]
     confidence: float | None
     why: str
@@ -80,7 +80,7 @@ class Determination(Strict):
 
 
 class Determinations(Strict):
-    items: list[Determination]
+    items: list[DeterminationLine]
     next: str | None = Field(description="The next page's path; null on the last. A page before it may be short.")
     cursor: str = Field(description="Send it later as `after`, for what has been determined since.")
 
@@ -104,7 +104,7 @@ async def readyz(board: TheBoard) -> Response:
     return JSONResponse({"status": "ok"})
 
 
-async def _body(request: Request, user: Producer) -> bytes:
+async def _body(request: Request, user: Poster) -> bytes:
     """Depends on the user, so that nothing is read from someone who may not post."""
     return await request.body()
 
@@ -145,7 +145,7 @@ def determinations(
     wanted = {name: value for name, value in filters.items() if value}
     found, cursor, more = answers.page(board.ledger, after, limit, wanted)
     return Determinations(
-        items=[Determination.model_validate(revision.published()) for revision in found],
+        items=[DeterminationLine.model_validate(revision.published()) for revision in found],
         next=link("/api/v1/determinations", after=cursor, limit=limit, **wanted) if more else None,
         cursor=cursor,
     )

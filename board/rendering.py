@@ -6,13 +6,11 @@ from urllib.parse import quote, unquote, urlencode
 
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from board import wording
-from monitoring.reports.wording import CAUTION, counted, moment, percent
+from board.views import wording
+from monitoring.templating import templates_of
 from schemas.access import Role
-from schemas.hours import format_hours
 
 _NOTICE_COOKIE = "chargewatch_notice"
 
@@ -23,25 +21,9 @@ def link(path: str, **query: object) -> str:
     return f"{path}?{urlencode(given)}" if given else path
 
 
-_templates = Environment(
-    loader=PackageLoader("board"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
-_templates.globals.update(link=link, percent=percent, CAUTION=CAUTION)
-_templates.filters.update(
-    name=wording.name,
-    title_of=wording.title_of,
-    with_code=wording.with_code,
-    age=wording.age,
-    counted=counted,
-    moment=moment,
-    hours=format_hours,
-    number="{:,}".format,
-)
+_templates = templates_of("board")
+_templates.globals.update(link=link)
+_templates.filters.update(title_of=wording.title_of, with_code=wording.with_code, age=wording.age)
 
 
 def compile_templates() -> None:

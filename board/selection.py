@@ -1,12 +1,15 @@
 """A queue's filters and search. They travel with a case's address, so that "next" keeps to them."""
 
+from bisect import bisect_left, bisect_right
 from dataclasses import asdict, dataclass
 from typing import Annotated, Literal
 
 from fastapi import Depends, Query
 
 from board.context import Board
+from board.rendering import link
 from ledger.casework import cases
+from ledger.casework.index import urgency
 from schemas.casework import UNDECIDED, Case
 from schemas.patterns import ANOMALIES
 from schemas.policy import Policy
@@ -47,6 +50,20 @@ class Selection:
 
     def cases(self, board: Board, me: str) -> list[Case]:
         return self.in_its_queue(self.in_any_queue(board, me))
+
+    def around(self, board: Board, case: Case, me: str) -> tuple[Case | None, Case | None]:
+        """The cases before and after one, which need not be in the selection itself."""
+        queue, place = self.cases(board, me), urgency(case)
+        before, later = bisect_left(queue, place, key=urgency), bisect_right(queue, place, key=urgency)
+        return queue[before - 1] if before else None, queue[later] if later < len(queue) else None
+
+    def address_of(self, case_id: str) -> str:
+        return link(f"/cases/{case_id}", **self.query)
+
+    def address_after(self, board: Board, case: Case, me: str) -> str:
+        """Where to go when a case is done with: the next one, or back to the queue."""
+        _, following = self.around(board, case, me)
+        return self.address_of(following.id) if following else link("/queues", **self.query)
 
 
 Selected = Annotated[Selection, Depends()]

@@ -11,7 +11,8 @@ import msgspec
 from ledger import answers, receipts
 from ledger.closes import StoredClose
 from ledger.connection import Ledger
-from monitoring.reports.files import whole_file, write_reports
+from monitoring.files import whole_file
+from monitoring.reports.files import write_reports
 from schemas.determination import Revision
 from schemas.errors import ChargewatchError
 from schemas.patterns import Pattern

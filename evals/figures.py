@@ -1,12 +1,11 @@
 """A figure: a count, its denominator and its interval. And what each figure means."""
 
 from collections.abc import Iterable
-from math import sqrt
 from typing import NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, computed_field, model_validator
 
-_Z_95 = 1.959964
+from schemas.figures import wilson
 
 
 class Figure(BaseModel):
@@ -36,13 +35,7 @@ class Figure(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def interval(self) -> tuple[float, float] | None:
-        """Wilson's, at 95%."""
-        if not self.of:
-            return None
-        centre = self.count + _Z_95**2 / 2
-        spread = _Z_95 * sqrt(self.count * (self.of - self.count) / self.of + _Z_95**2 / 4)
-        total = self.of + _Z_95**2
-        return round(abs(centre - spread) / total, 4), round((centre + spread) / total, 4)
+        return wilson(self.count, self.of, places=4)
 
     def __str__(self) -> str:
         if not self.interval:

@@ -16,7 +16,7 @@ from schemas.model import Failure
 from schemas.patterns import Reader
 from schemas.policy import Policy
 from schemas.settings import Settings
-from worker.model.asking import Asker, Outcome
+from worker.model.asking import Asked, Asker
 from worker.model.endpoint import endpoint_of
 
 
@@ -26,7 +26,7 @@ def model_contestant(reader: Reader, policy: Policy, settings: Settings, *, send
     template = entry_prompt("", policy)
 
     @cache  # the adversarial arm repeats each record, unless its remarks are sent
-    def ask(shown: str) -> Outcome[Reply]:
+    def ask(shown: str) -> Asked[Reply]:
         return asker.ask(template._replace(user=shown), parse_reply)
 
     def read(record: str) -> Answer:

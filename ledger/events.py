@@ -59,6 +59,11 @@ def read(ledger: Ledger, *, after: str = "0", follow: bool = False) -> Iterator[
             after = event_id
 
 
+def newest_id(ledger: Ledger) -> str:
+    newest = ledger.redis.xrevrange(keys.EVENTS, count=1)
+    return str(newest[0][0]) if newest else "0-0"
+
+
 def seconds_of(stream_id: str) -> float:
     return int(stream_id.partition("-")[0]) / 1000
 

@@ -30,11 +30,6 @@ def change(ledger: Ledger, changed: Callable[[Pilot | None], tuple[Pilot, BaseEv
     return pilot
 
 
-def last_event(ledger: Ledger) -> str:
-    newest = ledger.redis.xrevrange(keys.EVENTS, count=1)
-    return str(newest[0][0]) if newest else "0"
-
-
 def note_version(ledger: Ledger, version: str) -> None:
     """Each worker tells which software judges the entries, so that an upgrade splits a pilot."""
     event = VersionChanged(software=version)

@@ -14,10 +14,10 @@ from ledger.model import calls, switch
 from monitoring.alarms.conditions import FROM_EVENTS, Look, holding
 from monitoring.alarms.monitor import look_at
 from monitoring.alarms.webhook import Webhook
-from monitoring.reports.wording import counted
+from monitoring.wording import counted
+from policy.model.choosing import ASKS_A_MODEL
 from schemas.alarms import Alarm
 from schemas.errors import ChargewatchError
-from schemas.patterns import Reader
 from schemas.settings import Settings
 from schemas.tables import Table
 
@@ -99,7 +99,7 @@ def _basis(look: Look) -> Iterator[Check]:
 
 
 def _model(ledger: Ledger, settings: Settings) -> Iterator[Check]:
-    if (reader := basis.current(ledger).reader) not in (Reader.MODEL, Reader.CASCADE):
+    if (reader := basis.current(ledger).reader) not in ASKS_A_MODEL:
         return
     if not settings.model:
         remedy = "Set CHARGEWATCH_MODEL wherever a worker runs."

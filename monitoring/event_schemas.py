@@ -3,13 +3,8 @@
 import json
 import sys
 from pathlib import Path
-from typing import get_args
 
-from schemas.events import BaseEvent, Event
-
-EVENT_TYPES: dict[str, type[BaseEvent]] = {
-    kind.model_fields["event"].default: kind for kind in get_args(get_args(Event)[0])
-}
+from schemas.events import EVENT_TYPES, BaseEvent
 
 
 def schema_files() -> dict[str, str]:

@@ -13,9 +13,8 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import from_json
 
-from monitoring.event_schemas import EVENT_TYPES
 from schemas.errors import InputRefused
-from schemas.events import Event, event_adapter
+from schemas.events import EVENT_TYPES, Event, event_adapter
 
 _ENVELOPE = ("level", "service")
 _GZIP = b"\x1f\x8b"

@@ -17,6 +17,7 @@ from ledger.connection import Ledger
 from producers.limits import MAX_PAGE_BYTES
 from producers.sources import spooled
 from producers.values.text import one_line
+from schemas.addresses import web_address
 from schemas.errors import ChargewatchError, InputRefused
 
 _TIMEOUT = httpx.Timeout(30, connect=5)
@@ -121,13 +122,9 @@ class PagedFeed:
 
 
 def _feed_url(text: str) -> httpx.URL:
-    try:
-        url = httpx.URL(text.strip())
-    except httpx.InvalidURL:
-        url = httpx.URL()
-    if url.scheme not in ("http", "https") or not url.host:
+    if (url := web_address(text)) is None:
         raise ChargewatchError("That is not a feed's URL. Write it like https://labor.example.com/entries.")
-    return url
+    return httpx.URL(url)
 
 
 def _seconds_until(retry_after: str) -> float | None:

@@ -91,6 +91,11 @@ class Determination(NamedTuple):
         return self.pattern in ANOMALIES
 
     @property
+    def quotes(self) -> set[str]:
+        """Its own line, or its candidates'."""
+        return {quote for quote in (self.evidence_quote, *(each.evidence_quote for each in self.candidates)) if quote}
+
+    @property
     def divergent(self) -> bool:
         return self.pattern != self.surface_pattern
 

@@ -15,7 +15,6 @@ _DECLARATION_LAPSES = timedelta(days=120)
 class Drill(Strict):
     started_at: datetime
     started_by: str
-    switch_number: int
     stopped_at: datetime | None = None
     participants: tuple[str, ...] = ()
     decided_by: dict[str, int] = Field(default_factory=dict)  # how many entries each person decided

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from functools import cache
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias, get_args
 
 from pydantic import Field, TypeAdapter
 
@@ -193,6 +193,10 @@ Event: TypeAlias = Annotated[
     | PeriodChanged,
     Field(discriminator="event"),
 ]
+
+EVENT_TYPES: dict[str, type[BaseEvent]] = {
+    kind.model_fields["event"].default: kind for kind in get_args(get_args(Event)[0])
+}
 
 
 @cache

@@ -53,7 +53,7 @@ class Stratum(Strict):
     entries: int
 
 
-class Period(Strict):
+class PilotPeriod(Strict):
     """A stretch of a pilot in which nothing changed, with what the product did in it."""
 
     number: int
@@ -85,7 +85,7 @@ class Item(Strict):
 class Study(Strict):
     """Fixed when the pilot stops. An item's place in `items`, from 1, is the number that the adjudicator sees."""
 
-    periods: tuple[Period, ...]
+    periods: tuple[PilotPeriod, ...]
     items: tuple[Item, ...]
 
 

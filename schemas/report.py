@@ -1,11 +1,14 @@
 """report.json: a closed period in figures. It names no employee, and every list in it is bounded."""
 
+from collections import Counter
+from collections.abc import Collection
 from datetime import date, datetime
 from enum import StrEnum
+from typing import Self
 
 from schemas.base import Strict
 from schemas.determination import Doubt
-from schemas.patterns import Pattern, Reader, Topic
+from schemas.patterns import ANOMALIES, Pattern, Reader, Topic
 from schemas.policy import Concentration
 
 
@@ -28,6 +31,11 @@ class Totals(Strict):
     by_reader: dict[Reader, int]
 
 
+def compared(pattern: Pattern, surface: Pattern, *, is_reversed: bool) -> tuple[Pattern, Pattern]:
+    """A reversed entry is clean because it was undone, which shows nothing against its exception."""
+    return pattern, Pattern.NO_ANOMALY if is_reversed else surface
+
+
 class Comparison(Strict):
     """The exception report beside the whole record, on the entries that the record decides."""
 
@@ -35,6 +43,15 @@ class Comparison(Strict):
     missed: int  # it had no line
     misnamed: int  # it had another code
     false_alarms: int  # it had a line, and the record is clean
+
+    @classmethod
+    def of(cls, answers: Counter[tuple[Pattern, Pattern]], patterns: Collection[Pattern] = ANOMALIES) -> Self:
+        """`answers` counts the entries by `compared`."""
+        found = sum(count for (pattern, _), count in answers.items() if pattern in patterns)
+        agreed = sum(answers[pattern, pattern] for pattern in patterns)
+        missed = sum(answers[pattern, Pattern.NO_ANOMALY] for pattern in patterns)
+        false_alarms = sum(answers[Pattern.NO_ANOMALY, claimed] for claimed in patterns)
+        return cls(agreed=agreed, missed=missed, misnamed=found - agreed - missed, false_alarms=false_alarms)
 
 
 class Anomalies(Strict):

@@ -84,6 +84,22 @@ def real_ledger(redis_url):
     return connect(redis_url)
 
 
+@pytest.fixture
+def failing_disk(tmp_path):
+    """A Redis of the test's own, and a function that stops it from writing to its disk."""
+    (disk := tmp_path / "disk").mkdir()
+    server = RedisServer(disk, "--save", "3600 1").start()
+
+    def fail():
+        client = connect(server.url).redis
+        disk.rmdir()
+        client.bgsave()
+        wait_for(lambda: client.info("persistence")["rdb_last_bgsave_status"] == "err")
+
+    yield server.url, fail
+    server.kill()
+
+
 @pytest.fixture(params=["redis", "fakeredis"])
 def ledger(request):
     """An empty ledger. A test that takes this one is part of the contract that both servers must meet."""

@@ -8,32 +8,60 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, get_type_hints
+from unittest import mock
 
 import typer
+from fakeredis import FakeRedis, FakeServer
 from fastapi import FastAPI
+from prometheus_client.parser import text_string_to_metric_families
 from pydantic import TypeAdapter
 
 import chargewatch
 from board import api
 from chargewatch.cli.commands import app
+from chargewatch.cli.dead_letters import DeadLetter
+from chargewatch.cli.shared.ai_status import AiStatus
+from chargewatch.cli.shared.terminal import ExitStatus
+from evals.scores import Scores
+from ledger.connection import Ledger
 from ledger.status import Status
 from monitoring.doctor import Check
 from monitoring.event_schemas import schema_files
+from monitoring.metrics import render_metrics
+from monitoring.pack.container import Manifest
 from monitoring.stats import Stats
+from producers.inspection import Inspection
 from producers.mapping import Mapping, builtin_mappings
 from producers.spellings import ENTRY_FIELDS
+from schemas.drills import Drill
+from schemas.pilot import Aggregate
 from schemas.policy import Policy
 from schemas.receipts import Receipt, Rejection
 from schemas.report import Report
 from schemas.settings import Settings
+from tests.workbench import Workbench
 
 SNAPSHOT = Path(__file__).parent / "data" / "public-surface.txt"
 
 Schema = dict[str, Any]
 
+_OUTPUT_MODELS = {
+    "determinations.jsonl": api.DeterminationLine,
+    "rejected.jsonl": Rejection,
+    "report.json": Report,
+    "pilot.json": Aggregate,
+    "manifest.json": Manifest,
+    "receipt": Receipt,
+    "inspect": Inspection,
+    "stats": Stats,
+    "ai status": AiStatus,
+    "drill stop": Drill,
+    "eval": Scores,
+}
+
 
 def surface() -> list[str]:
-    return sorted({*_command_line(), *_settings(), *_routes(), *_outputs(), *_inputs(), *_python()})
+    return sorted({*_command_line(), *_settings(), *_routes(), *_outputs(), *_metrics(), *_inputs(), *_python()})
 
 
 def visible_commands(command=None, name="chargewatch") -> Iterator[tuple[str, Any]]:
@@ -56,6 +84,7 @@ def _command_line() -> Iterator[str]:
                 yield from shape(f"{name} {spelling}", schema, given=True)
                 required += [spelling] if parameter.required else []
         yield _requires(name, required)
+    yield from (f"exit status {status.value}: {status.name.lower().replace('_', ' ')}" for status in ExitStatus)
 
 
 def _settings() -> Iterator[str]:
@@ -86,12 +115,25 @@ def _outputs() -> Iterator[str]:
     for text in schema_files().values():
         schema = json.loads(text)
         yield from shape(f"event {schema['title']}", schema)
-    models = {"determinations.jsonl": api.Determination, "rejected.jsonl": Rejection, "report.json": Report}
-    for name, model in (models | {"receipt": Receipt, "stats": Stats}).items():
+    for name, model in _OUTPUT_MODELS.items():
         yield from shape(f"output {name}", model.model_json_schema(mode="serialization"))
-    for name, record in {"status": Status, "doctor": Check}.items():
+    for name, record in {"status": Status, "doctor": Check, "dead list": DeadLetter}.items():
         for field, hint in get_type_hints(record).items():
             yield from shape(f"output {name} {field}", TypeAdapter(hint).json_schema())
+
+
+def _metrics() -> Iterator[str]:
+    """From a ledger with a table and a memory limit, without which two metrics have no sample."""
+    ledger = Ledger(FakeRedis(server=FakeServer(), decode_responses=True, protocol=2))
+    Workbench(ledger).tables(charge_numbers="charge_number\nCN-1\n")
+    with mock.patch.object(ledger.redis, "info", return_value={"used_memory": 1, "maxmemory": 2}):
+        text = render_metrics(ledger).decode()
+    for family in text_string_to_metric_families(text):
+        for sample in family.samples:
+            yield f"metric {sample.name}: {family.type} by {', '.join(sorted(sample.labels)) or 'nothing'}"
+            for label, value in sample.labels.items():
+                if label != "le":
+                    yield f"metric {sample.name} {label} may be {value}"
 
 
 def _inputs() -> Iterator[str]:

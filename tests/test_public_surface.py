@@ -9,7 +9,7 @@ import pytest
 from pydantic import create_model
 from typer.testing import CliRunner
 
-from board.api import Determination
+from board.api import DeterminationLine
 from chargewatch.cli.commands import app
 from schemas.report import Report
 from tests.public_surface import SNAPSHOT, shape, surface, visible_commands
@@ -51,7 +51,7 @@ def test_the_files_that_a_run_writes_have_the_promised_shape(cli, tmp_path):
     cli("run", ROOT / "tests/data/sample-record.txt", "--out", "out")
 
     (line,) = (tmp_path / "out/determinations.jsonl").read_text("utf-8").splitlines()
-    written = Determination.model_validate_json(line, strict=True)
+    written = DeterminationLine.model_validate_json(line, strict=True)
     report = Report.model_validate_json((tmp_path / "out" / written.period / "report.json").read_bytes(), strict=True)
     assert report.totals.entries == 1
 
@@ -101,3 +101,13 @@ def test_the_reference_names_every_promised_command_flag_setting_and_output_fiel
 
     assert len(names) > 100
     assert sorted(name for name in names if not re.search(rf"[` \[]{re.escape(name)}[` \]]", reference)) == []
+
+
+def test_the_monitoring_page_names_every_promised_metric():
+    names = {
+        found[1] for line in PROMISED if (found := re.match(r"metric chargewatch_(\w+?)(_bucket|_count|_sum)?:", line))
+    }
+    page = (ROOT / "docs/monitoring.md").read_text("utf-8")
+
+    assert len(names) > 15
+    assert sorted(name for name in names if not re.search(rf"`{name}[`{{]", page)) == []

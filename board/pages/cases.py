@@ -1,28 +1,27 @@
 """A case or a single entry, and an analyst's work on a case."""
 
-from bisect import bisect_left, bisect_right
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Query, Request, Response
 
-from board import record_view, statements, wording
 from board.access import Analyst, Viewer
 from board.context import Board, TheBoard
-from board.rendering import back, link, render
-from board.selection import Selected, Selection
+from board.forms import Comment, Number
+from board.rendering import back, render
+from board.selection import Selected
+from board.views import records, statements
+from board.views.wording import title_of
 from ledger import actions, answers, basis, readings
 from ledger.archive.catalog import Archived
 from ledger.casework import cases
-from ledger.casework.index import urgency
-from schemas.casework import Act, Action, Case, Outcome
+from monitoring import wording
+from schemas.casework import Act, Action, Outcome
 from schemas.errors import InputRefused
 from schemas.patterns import Pattern
 from worker.explaining import explain
 
 router = APIRouter()
 
-Version = Annotated[int, Form()]
-Comment = Annotated[str, Form(max_length=4_000)]
 
 _ENTRIES_LISTED = 10
 _ACTIONS_SHOWN = 100
@@ -56,7 +55,7 @@ def one_case(
         query=selection.query,
         at=at,
         listed={first + n: listed[each] for n, each in enumerate(entry_ids, 1) if each in listed},
-        around=_around(board, case, selection, user.name),
+        around=selection.around(board, case, user.name),
         actions=actions.of_case(board.ledger, case.id, _ACTIONS_SHOWN),
         outcomes=list(Outcome),
         notes=[statements.form_for(note, readings.of_note(board.ledger, note)) for note in notes],
@@ -66,25 +65,25 @@ def one_case(
 
 
 @router.post("/cases/{case_id}/take")
-def take(user: Analyst, board: TheBoard, case_id: str, selection: Selected, version: Version) -> Response:
+def take(user: Analyst, board: TheBoard, case_id: str, selection: Selected, version: Number) -> Response:
     cases.act(board.ledger, case_id, version, Action(act=Act.TAKE, by=user.name))
-    return back(link(f"/cases/{case_id}", **selection.query))
+    return back(selection.address_of(case_id))
 
 
 @router.post("/cases/{case_id}/release")
-def release(user: Analyst, board: TheBoard, case_id: str, selection: Selected, version: Version) -> Response:
+def release(user: Analyst, board: TheBoard, case_id: str, selection: Selected, version: Number) -> Response:
     cases.act(board.ledger, case_id, version, Action(act=Act.RELEASE, by=user.name))
-    return back(link(f"/cases/{case_id}", **selection.query))
+    return back(selection.address_of(case_id))
 
 
 @router.post("/cases/{case_id}/comment")
 def comment(
-    user: Analyst, board: TheBoard, case_id: str, selection: Selected, version: Version, text: Comment = ""
+    user: Analyst, board: TheBoard, case_id: str, selection: Selected, version: Number, text: Comment = ""
 ) -> Response:
     if not text.strip():
         raise InputRefused("The comment is empty. Go back and write one.")
     cases.act(board.ledger, case_id, version, Action(act=Act.COMMENT, by=user.name, text=text.strip()))
-    return back(link(f"/cases/{case_id}", **selection.query))
+    return back(selection.address_of(case_id))
 
 
 @router.post("/cases/{case_id}/close")
@@ -93,26 +92,14 @@ def close(
     board: TheBoard,
     case_id: str,
     selection: Selected,
-    version: Version,
+    version: Number,
     outcome: Annotated[Outcome, Form()],
     text: Comment = "",
 ) -> Response:
     action = Action(act=Act.CLOSE_CASE, by=user.name, outcome=outcome, text=text.strip() or None)
     case = cases.act(board.ledger, case_id, version, action)
-    done = f"Closed as {wording.name(outcome).lower()}: {wording.title_of(case.cause)[:200]}."
-    return back(after(board, case, selection, user.name), done)
-
-
-def after(board: Board, case: Case, selection: Selection, me: str) -> str:
-    """Where to go when a case is done with: the next one, or back to the queue."""
-    following = _around(board, case, selection, me)[1]
-    return link(f"/cases/{following.id}" if following else "/queues", **selection.query)
-
-
-def _around(board: Board, case: Case, selection: Selection, me: str) -> tuple[Case | None, Case | None]:
-    queue = selection.cases(board, me)
-    before, later = bisect_left(queue, urgency(case), key=urgency), bisect_right(queue, urgency(case), key=urgency)
-    return queue[before - 1] if before else None, queue[later] if later < len(queue) else None
+    done = f"Closed as {wording.name(outcome).lower()}: {title_of(case.cause)[:200]}."
+    return back(selection.address_after(board, case, user.name), done)
 
 
 def _about_member(board: Board, shown: list[str]) -> dict[str, Any]:
@@ -127,8 +114,8 @@ def _about_entry(board: Board, entry_id: str) -> dict[str, Any]:
     entry = explain(board.ledger, entry_id)
     return {
         "entry": entry,
-        "parts": record_view.parts_of(entry),
-        "checks": record_view.checks_of(entry),
+        "parts": records.parts_of(entry),
+        "checks": records.checks_of(entry),
         "rules": wording.rules(entry.policy),
         "decisions": readings.decisions_on(board.ledger, entry_id),
         "patterns": [pattern for pattern in Pattern if pattern is not Pattern.NEEDS_REVIEW],

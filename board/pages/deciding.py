@@ -7,15 +7,16 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 from pydantic import BaseModel
 
-from board import statements, wording
 from board.access import Analyst
 from board.context import Board, TheBoard
-from board.pages.cases import Comment, after
-from board.record_view import judged_record
+from board.forms import Comment, Number, Text
 from board.rendering import back, link
 from board.selection import Selected
+from board.views import statements
+from board.views.records import judged_record
 from ledger import basis, queue, readings, status
 from ledger.casework import cases, projection
+from monitoring import wording
 from policy.citation import locate
 from schemas.casework import Act, Action
 from schemas.determination import Opinion
@@ -26,7 +27,6 @@ from worker.explaining import explain
 
 router = APIRouter()
 
-Text = Annotated[str, Form()]
 
 _PATIENCE_SECONDS = 2.0
 
@@ -52,7 +52,7 @@ def decide(
     selection: Selected,
     entry_id: Text,
     evidence: Text,
-    seen: Annotated[int, Form()],
+    seen: Number,
     pattern: Annotated[Pattern, Form()],
     line: Text = "",
     text: Comment = "",
@@ -85,8 +85,8 @@ def decide(
     if not case_id:
         return back(link("/entry", id=entry_id), done)
     if (case := cases.get(board.ledger, case_id)).entries:
-        return back(link(f"/cases/{case.id}", **selection.query), done)
-    return back(after(board, case, selection, user.name), done)
+        return back(selection.address_of(case.id), done)
+    return back(selection.address_after(board, case, user.name), done)
 
 
 @router.post("/cases/{case_id}/note")
@@ -107,9 +107,7 @@ def state_note(
     )
     readings.state_note(board.ledger, note, NoteReading(facts, Reader.ANALYST, user.name), form.seen, action)
     waits = _let_it_show(board, lambda: status.read(board.ledger).settled)
-    return back(
-        link(f"/cases/{case.id}", **selection.query), f"Every entry that the note bears on is judged again.{waits}"
-    )
+    return back(selection.address_of(case.id), f"Every entry that the note bears on is judged again.{waits}")
 
 
 def _let_it_show(board: Board, is_judged: Callable[[], bool]) -> str:

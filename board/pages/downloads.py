@@ -12,8 +12,10 @@ from board.access import Viewer
 from board.context import TheBoard
 from board.rendering import attachment
 from ledger import answers, closes
+from monitoring.files import chunks_of, render_json
 from monitoring.pack.packing import write_pack
-from monitoring.reports.files import render_html, render_json, write_workbook
+from monitoring.reports.files import render_html
+from monitoring.reports.workbook import write_workbook
 from schemas.errors import NotFound
 
 router = APIRouter(prefix="/periods/{period}")
@@ -21,7 +23,6 @@ router = APIRouter(prefix="/periods/{period}")
 T = TypeVar("T")
 
 _WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-_BLOCK = 1 << 16
 
 
 @router.get("/report.{kind}")
@@ -64,5 +65,4 @@ def _written(write: Callable[[IO[bytes]], T]) -> tuple[IO[bytes], T]:
 def _blocks(file: IO[bytes]) -> Iterator[bytes]:
     with file:
         file.seek(0)
-        while block := file.read(_BLOCK):
-            yield block
+        yield from chunks_of(file)

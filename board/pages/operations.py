@@ -6,18 +6,18 @@ from fastapi import APIRouter, Form, Request, Response
 
 from board.access import Operator
 from board.context import TheBoard
-from board.paging import PageNumber, page_of
+from board.forms import Text
 from board.rendering import back, render
+from board.views.paging import PageNumber, page_of
 from ledger import accounts, actions, basis, queue, status, tokens
 from ledger.model import calls, switch
-from monitoring.reports.wording import counted
+from monitoring.wording import counted
 from schemas.access import Role, checked_name
 from schemas.casework import Act, Action
 from schemas.errors import InputRefused
 
 router = APIRouter(prefix="/operations")
 
-Name = Annotated[str, Form()]
 
 _ACTIONS_SHOWN = 12
 
@@ -62,15 +62,13 @@ def switch_ai(
 
 
 @router.post("/accounts")
-def add_account(
-    user: Operator, board: TheBoard, name: Name, role: Annotated[Role, Form()], password: Annotated[str, Form()]
-) -> Response:
+def add_account(user: Operator, board: TheBoard, name: Text, role: Annotated[Role, Form()], password: Text) -> Response:
     account = accounts.add(board.ledger, name, role, password, by=user.name)
     return back("/operations", f"{account.name} can now sign in, and should then choose a new password.")
 
 
 @router.post("/accounts/remove")
-def remove_account(user: Operator, board: TheBoard, name: Name) -> Response:
+def remove_account(user: Operator, board: TheBoard, name: Text) -> Response:
     if checked_name(name) == user.name:
         raise InputRefused("You cannot remove your own account. Ask another operator to.")
     accounts.remove(board.ledger, name, by=user.name)
@@ -78,11 +76,11 @@ def remove_account(user: Operator, board: TheBoard, name: Name) -> Response:
 
 
 @router.post("/tokens")
-def add_token(request: Request, user: Operator, board: TheBoard, name: Name, role: Annotated[Role, Form()]) -> Response:
+def add_token(request: Request, user: Operator, board: TheBoard, name: Text, role: Annotated[Role, Form()]) -> Response:
     return render(request, "token.html", secret=tokens.add(board.ledger, name, role, by=user.name))
 
 
 @router.post("/tokens/revoke")
-def revoke_token(user: Operator, board: TheBoard, name: Name) -> Response:
+def revoke_token(user: Operator, board: TheBoard, name: Text) -> Response:
     tokens.revoke(board.ledger, name, by=user.name)
     return back("/operations", "The token is revoked.")

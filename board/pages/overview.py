@@ -7,10 +7,10 @@ from datetime import UTC, datetime, timedelta
 from fastapi import APIRouter, Request, Response
 
 from board.access import Viewer
-from board.charts import timeline
 from board.context import TheBoard
 from board.rendering import render
 from board.selection import queues_of
+from board.views.charts import timeline
 from ledger import alarms, answers, basis, status
 from ledger.casework import figures, projection
 from schemas.casework import Case, State

@@ -11,8 +11,8 @@ from kombu.exceptions import OperationalError
 
 from board.access import Analyst, Viewer
 from board.context import Board, TheBoard
-from board.paging import PageNumber, page_of
 from board.rendering import back, link, render
+from board.views.paging import PageNumber, page_of
 from ledger import actions, answers, basis, closes, status
 from ledger.archive.catalog import refuse_if_archived
 from ledger.casework import figures

@@ -5,11 +5,11 @@ from itertools import islice
 
 from fastapi import APIRouter, Request, Response
 
-from board import wording
 from board.access import Viewer
 from board.context import TheBoard
 from board.rendering import render
 from ledger import basis as bases
+from monitoring import wording
 from schemas.errors import NotFound
 
 router = APIRouter()

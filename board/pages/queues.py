@@ -5,12 +5,12 @@ from collections import Counter
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
 
-from board import exports
 from board.access import Viewer
 from board.context import TheBoard
-from board.paging import PageNumber, page_of
 from board.rendering import attachment, render
 from board.selection import Selected, queues_of
+from board.views import exports
+from board.views.paging import PageNumber, page_of
 from ledger import answers, basis
 from schemas.patterns import ANOMALY_OF
 

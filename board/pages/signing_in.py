@@ -2,12 +2,12 @@
 
 import re
 from threading import BoundedSemaphore
-from typing import Annotated
 
-from fastapi import APIRouter, Form, HTTPException, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 
-from board.access import SESSION_COOKIE, Person
+from board.access import SESSION_COOKIE, AnyPerson
 from board.context import TheBoard
+from board.forms import Text
 from board.rendering import back, render
 from ledger import accounts, sessions
 from ledger.connection import Ledger
@@ -16,7 +16,6 @@ from schemas.errors import InputRefused
 
 router = APIRouter()
 
-Text = Annotated[str, Form()]
 
 _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 _hashing = BoundedSemaphore(4)  # each password hash takes 64 MB
@@ -42,7 +41,7 @@ def sign_in(request: Request, board: TheBoard, name: Text = "", password: Text =
 
 
 @router.post("/sign-out")
-def sign_out(request: Request, user: Person, board: TheBoard) -> Response:
+def sign_out(request: Request, user: AnyPerson, board: TheBoard) -> Response:
     sessions.end(board.ledger, request.cookies.get(SESSION_COOKIE, ""))
     response = back("/sign-in", "You are signed out.")
     response.delete_cookie(SESSION_COOKIE)
@@ -68,13 +67,13 @@ def set_up(
 
 
 @router.get("/account")
-def account_form(request: Request, user: Person) -> Response:
+def account_form(request: Request, user: AnyPerson) -> Response:
     return render(request, "account.html")
 
 
 @router.post("/account")
 def change_password(
-    request: Request, user: Person, board: TheBoard, current: Text = "", password: Text = "", again: Text = ""
+    request: Request, user: AnyPerson, board: TheBoard, current: Text = "", password: Text = "", again: Text = ""
 ) -> Response:
     _verified(request, board.ledger, user.name, current)
     account = accounts.set_password(board.ledger, user.name, _typed_twice(password, again), by=user.name)

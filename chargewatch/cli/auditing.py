@@ -26,8 +26,8 @@ def pack(
     ledger = open_ledger()
 
     from chargewatch.cli.shared.display import progress
+    from monitoring.files import whole_file
     from monitoring.pack.packing import close_to_pack, write_pack
-    from monitoring.reports.files import whole_file
 
     revision = close_to_pack(ledger, period).closing.revision
     path = out if out.suffix.lower() == ".zip" else out / f"{period}-r{revision}.zip"
@@ -51,7 +51,7 @@ def verify(
     from chargewatch.cli.shared.display import progress
     from monitoring.pack.contents import software
     from monitoring.pack.verifying import verify_pack
-    from monitoring.reports.wording import counted
+    from monitoring.wording import counted
 
     expected = None if expect is None else _digest(expect)
     with progress("Verifying") as show:

@@ -31,7 +31,7 @@ def archive(
     from chargewatch.cli.shared.display import progress
     from ledger.archive import archiving
     from ledger.casework import cases
-    from monitoring.reports.wording import counted
+    from monitoring.wording import counted
     from schemas.casework import State
 
     with progress(f"Archiving {period}") as show:

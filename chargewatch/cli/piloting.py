@@ -86,7 +86,7 @@ def stop() -> None:
     Example: chargewatch pilot stop
     """
     from monitoring.pilot import running
-    from monitoring.reports.wording import counted
+    from monitoring.wording import counted
     from worker.explaining import explain
 
     study = running.stop(open_ledger(), explain)

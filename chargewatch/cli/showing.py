@@ -43,9 +43,8 @@ def _show_record(explanation: "Explanation") -> None:
 
     if explanation.record is None:
         return
-    answer = explanation.current.answer if explanation.current else None
-    quotes = [answer.evidence_quote, *(each.evidence_quote for each in answer.candidates)] if answer else []
-    marked = {line.strip() for quote in quotes if quote for line in quote.split("\n")}
+    quotes = explanation.current.answer.quotes if explanation.current else set()
+    marked = {line.strip() for quote in quotes for line in quote.split("\n")}
     evidence_ends = without_remarks(explanation.record).count("\n")
     say()
     for number, line in enumerate(explanation.record.rstrip().split("\n")):

@@ -11,10 +11,10 @@ from ledger.casework.regrouping import Step
 from ledger.connection import Ledger
 from schemas.determination import Revision
 from schemas.patterns import ANOMALIES, Pattern, Topic
-from schemas.report import Comparison
+from schemas.report import Comparison, compared
 
 # The tables, each with what its counters are named by.
-_ANSWERS = "answers"  # "pattern surface-pattern"
+_ANSWERS = "answers"  # "pattern surface-pattern", as they are compared
 _NOT_CHECKED = "not-checked"  # topic; and _ROWS, the rows that a flat line waits on until the period's close
 _DAYS = "days"  # date worked, of flagged entries
 _ENTRIES = "entries"  # charge number, as are the next two
@@ -54,11 +54,7 @@ class Figures:
         return sum(count for (pattern, _), count in self.answers.items() if pattern in patterns)
 
     def exception_report(self) -> Comparison:
-        agreed = sum(self.answers[pattern, pattern] for pattern in ANOMALIES)
-        missed = sum(self.answers[pattern, Pattern.NO_ANOMALY] for pattern in ANOMALIES)
-        false_alarms = self.count(Pattern.NO_ANOMALY) - self.answers[Pattern.NO_ANOMALY, Pattern.NO_ANOMALY]
-        misnamed = self.flagged - agreed - missed
-        return Comparison(agreed=agreed, missed=missed, misnamed=misnamed, false_alarms=false_alarms)
+        return Comparison.of(self.answers)
 
 
 def read(ledger: Ledger, periods: Iterable[str]) -> Figures:
@@ -112,7 +108,9 @@ class Recount:
             return
         answer = revision.answer
         tables = self._changes[answer.period]
-        tables[_ANSWERS][f"{answer.pattern} {answer.surface_pattern}"] += sign
+        tables[_ANSWERS][" ".join(compared(answer.pattern, answer.surface_pattern, is_reversed=answer.reversed))] += (
+            sign
+        )
         for topic in answer.not_checked:
             tables[_NOT_CHECKED][topic] += sign
         if revision.from_row and Topic.FLAT_LINE not in answer.not_checked:

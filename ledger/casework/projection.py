@@ -45,7 +45,7 @@ def advance(ledger: Ledger) -> bool:
 
 def catch_up(ledger: Ledger) -> None:
     """Up to the events that are stored now, however many more arrive."""
-    newest = _newest(ledger)
+    newest = events.newest_id(ledger)
     while is_after(newest, _cursor(ledger)) and advance(ledger):
         pass
 
@@ -84,8 +84,3 @@ def _steps(ledger: Ledger, batch: list[dict[str, Any]]) -> list[Step]:
 
 def _cursor(ledger: Ledger) -> str:
     return str(ledger.redis.hget(keys.CASEWORK, "cursor") or "0-0")
-
-
-def _newest(ledger: Ledger) -> str:
-    newest = ledger.redis.xrevrange(keys.EVENTS, count=1)
-    return str(newest[0][0]) if newest else "0-0"

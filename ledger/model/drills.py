@@ -13,9 +13,13 @@ from schemas.events import DrillStarted, DrillStopped
 from schemas.patterns import Reader
 
 
-def running(ledger: Ledger) -> Drill | None:
+class RunningDrill(Drill):
+    switch_number: int
+
+
+def running(ledger: Ledger) -> RunningDrill | None:
     stored = ledger.redis.get(keys.DRILL)
-    return Drill.model_validate_json(stored) if stored else None
+    return RunningDrill.model_validate_json(stored) if stored else None
 
 
 def finished(ledger: Ledger) -> list[Drill]:
@@ -30,7 +34,7 @@ def start(ledger: Ledger, by: str, participants: Iterable[str] = ()) -> None:
             "End it with `chargewatch drill stop`."
         )
     switch.turn(ledger, on=False, by=by, reason="drill")
-    drill = Drill(
+    drill = RunningDrill(
         started_at=datetime.now(UTC),
         started_by=by,
         switch_number=switch.read(ledger).number,
@@ -50,21 +54,21 @@ def stop(ledger: Ledger, failure: str | None = None) -> Drill:
     decided = len({entry_id for _, _, entry_id in decisions})
     if switch.was_on_since(ledger, drill.switch_number):
         failure = failure or "the model was switched on during it"
-    drill = drill.model_copy(
-        update={
-            "stopped_at": now,
-            "participants": tuple(sorted({drill.started_by, *drill.participants, *decided_by})),
-            "decided_by": dict(sorted(decided_by.items())),
-            "decided": decided,
-            "seconds_to_manual_work": (min(decisions)[0] - drill.started_at).total_seconds() if decisions else None,
-            "decided_an_hour": round(decided * 3600 / (now - drill.started_at).total_seconds(), 1),
-            "failure": failure or (None if decided else "nobody decided an entry"),
-        }
+    done = Drill(
+        started_at=drill.started_at,
+        started_by=drill.started_by,
+        stopped_at=now,
+        participants=tuple(sorted({drill.started_by, *drill.participants, *decided_by})),
+        decided_by=dict(sorted(decided_by.items())),
+        decided=decided,
+        seconds_to_manual_work=(min(decisions)[0] - drill.started_at).total_seconds() if decisions else None,
+        decided_an_hour=round(decided * 3600 / (now - drill.started_at).total_seconds(), 1),
+        failure=failure or (None if decided else "nobody decided an entry"),
     )
     with ledger.redis.pipeline() as pipeline:
-        pipeline.delete(keys.DRILL).rpush(keys.DRILLS, drill.model_dump_json()).execute()
-    events.publish(ledger, DrillStopped(decided=decided, failed=drill.failure is not None))
-    return drill
+        pipeline.delete(keys.DRILL).rpush(keys.DRILLS, done.model_dump_json()).execute()
+    events.publish(ledger, DrillStopped(decided=decided, failed=done.failure is not None))
+    return done
 
 
 def _decisions_since(ledger: Ledger, start: datetime) -> list[tuple[datetime, str, str]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ledger.activity import EARLIER_DAYS, FED, RECENT_HOURS, Activity
 from ledger.counters import ROW_OUTCOMES
 from ledger.vitals import Vitals
-from monitoring.reports.wording import counted, moment, percent
+from monitoring.wording import counted, moment, percent
 from schemas.alarms import Alarm
 from schemas.calendar import Calendar
 from schemas.events import AlarmRaised
@@ -55,9 +55,9 @@ def unreachable(seconds: int, limit: int) -> AlarmRaised:
         alarm=Alarm.LEDGER_UNREACHABLE,
         figure=seconds,
         denominator=limit,
-        summary=f"Redis has not answered for {seconds:,} seconds; the limit is {limit}.",
+        summary=f"Redis has not answered, or has refused writes, for {seconds:,} seconds; the limit is {limit}.",
         change="No entry can be stored or judged, and no other alarm can be raised.",
-        remedy="Start Redis or mend the network, then run `chargewatch doctor`.",
+        remedy="Start Redis, mend the network or free its disk, then run `chargewatch doctor`.",
     )
 
 

@@ -3,6 +3,7 @@
 import httpx
 import structlog
 
+from schemas.addresses import web_address
 from schemas.errors import ChargewatchError
 from schemas.events import AlarmCleared, AlarmRaised
 
@@ -11,14 +12,11 @@ _TIMEOUT_SECONDS = 3
 
 class Webhook:
     def __init__(self, url: str) -> None:
-        try:
-            self._url = httpx.URL(url)
-        except httpx.InvalidURL:
-            self._url = httpx.URL()
-        if self._url.scheme not in ("http", "https") or not self._url.host:
+        if (address := web_address(url)) is None:
             raise ChargewatchError(
                 "CHARGEWATCH_ALARM_WEBHOOK is not a web address. Write it like https://HOST/PATH, or unset it."
             )
+        self._url = address
 
     def send(self, event: AlarmRaised | AlarmCleared) -> bool:
         """True once the receiver has taken it. The address may hold a secret, so it is never logged."""

@@ -12,6 +12,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 from pydantic import BaseModel, ValidationError
 
+from monitoring.files import chunks_of
 from schemas.errors import InputRefused
 
 FORMAT = 1
@@ -126,10 +127,6 @@ def open_pack(path: Path) -> Iterator[PackReader]:
                 "Verify it with the version that its manifest.json names."
             )
         yield pack
-
-
-def chunks_of(file: IO[bytes]) -> Iterator[bytes]:
-    return iter(lambda: file.read(1 << 20), b"")
 
 
 def _within_limit(name: str, value: bytes) -> bytes:

@@ -15,8 +15,9 @@ from ledger.archive.catalog import refuse_if_archived
 from ledger.closes import StoredClose
 from ledger.connection import Ledger, chunks
 from ledger.dossiers import Dossier
+from monitoring.files import chunks_of
 from monitoring.pack import contents
-from monitoring.pack.container import PackWriter, chunks_of
+from monitoring.pack.container import PackWriter
 from monitoring.pack.contents import CarriedIn, PackedEntry, Stored, json_document, json_line
 from monitoring.pack.replay import Mismatch, replay
 from monitoring.reports.files import write_reports

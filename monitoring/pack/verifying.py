@@ -13,7 +13,7 @@ from monitoring.pack.contents import PackedEntry
 from monitoring.pack.replay import Mismatch, follows_from_facts, replay
 from monitoring.reports.building import build_report
 from monitoring.reports.page import Listing, render_page
-from monitoring.reports.wording import counted
+from monitoring.wording import counted
 from policy.loading import parse_policy
 from policy.rows.books import Books
 from schemas.closing import Closing

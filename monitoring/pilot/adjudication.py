@@ -8,10 +8,10 @@ from pydantic import ValidationError
 
 from ledger import basis, pilots
 from ledger.connection import Ledger
+from monitoring.wording import rules
 from schemas.errors import Conflict, InputRefused, NotFound
 from schemas.patterns import Pattern
 from schemas.pilot import Pilot, Verdict
-from schemas.policy import Policy
 
 
 class Question(NamedTuple):
@@ -31,7 +31,7 @@ def next_question(ledger: Ledger, pilot: Pilot) -> Question | None:
     for position, item in enumerate(study.items, 1):
         if position not in answered:
             period = study.periods[item.period - 1]
-            meanings = _meanings(basis.stored_policy(ledger, period.setup.policy_version))
+            meanings = rules(basis.stored_policy(ledger, period.setup.policy_version))
             record = pilots.record(ledger, pilot.number, position)
             return Question(position, len(answered), len(study.items), record, period.terms.rule, meanings)
     return None
@@ -53,17 +53,3 @@ def give_verdict(ledger: Ledger, number: int, position: int, answer: str, patter
         ) from None
     if not pilots.give_verdict(ledger, number, position, verdict):
         raise Conflict(f"Record {position} already has its verdict, and a verdict never changes.")
-
-
-def _meanings(policy: Policy) -> dict[Pattern, str]:
-    late = policy.lateness
-    since = "the day worked" if late.start == "date-worked" else "its timesheet ended"
-    return {
-        Pattern.CLOSED_CHARGE_NUMBER: "The day worked is outside the period of performance, as amended.",
-        Pattern.UNAUTHORIZED_CHARGE: "The employee was not on the charge number's roster that day.",
-        Pattern.CEILING_EXCEEDED: "The hours to date are above the ceiling in effect that day.",
-        Pattern.IMPLAUSIBLE_HOURS: f"The day has over {policy.thresholds.max_day_hours} hours, or time that overlaps.",
-        Pattern.LATE_RECORDED: f"It was first captured more than {late.max_days} {late.count} days after {since}.",
-        Pattern.FLAT_LINE: "The same hours on one charge number every working day, with no full-time assignment.",
-        Pattern.RETRO_TRANSFER: "Hours were moved after the distribution closed, without approval.",
-    }

@@ -2,10 +2,8 @@
 
 from pathlib import Path
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
-
-from monitoring.reports import wording
-from monitoring.reports.files import whole_file
+from monitoring.files import render_json, whole_file
+from monitoring.templating import templates_of
 from schemas.pilot import Aggregate
 
 
@@ -15,18 +13,6 @@ def write_aggregate(aggregate: Aggregate, folder: Path) -> None:
         page.write(render_page(aggregate))
 
 
-def render_json(aggregate: Aggregate) -> bytes:
-    return aggregate.model_dump_json(indent=2).encode() + b"\n"
-
-
 def render_page(aggregate: Aggregate) -> bytes:
-    environment = Environment(
-        loader=ChoiceLoader([PackageLoader("monitoring.pilot"), PackageLoader("monitoring.reports")]),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.globals.update(counted=wording.counted, percent=wording.percent)
-    environment.filters.update(name=wording.NAMES.get, moment=wording.moment, number="{:,}".format)
-    return environment.get_template("pilot.html").render(aggregate=aggregate).encode(errors="replace")
+    template = templates_of("monitoring.pilot", "monitoring.reports").get_template("pilot.html")
+    return template.render(aggregate=aggregate).encode(errors="replace")

@@ -10,6 +10,7 @@ from hashlib import sha256
 from heapq import nsmallest
 from typing import NamedTuple, cast
 
+from policy.model.choosing import ASKS_A_MODEL
 from schemas.events import (
     AiSwitched,
     EntryDetermined,
@@ -23,7 +24,7 @@ from schemas.events import (
 )
 from schemas.figures import Latency
 from schemas.patterns import ANOMALY_OF, Pattern, Reader
-from schemas.pilot import Item, Period, Pilot, Setup, Stratum, Study, Terms
+from schemas.pilot import Item, Pilot, PilotPeriod, Setup, Stratum, Study, Terms
 
 StratumKey = tuple[Pattern, bool | None]
 
@@ -73,7 +74,7 @@ def _change(event: Event, setup: Setup) -> tuple[str, Setup] | None:
         return "The reader changed.", setup.model_copy(update={"reader": event.reader})
     if isinstance(event, VersionChanged) and event.software != setup.version:
         return "The version changed.", setup.model_copy(update={"version": event.software})
-    if isinstance(event, AiSwitched) and setup.reader in (Reader.MODEL, Reader.CASCADE):
+    if isinstance(event, AiSwitched) and setup.reader in ASKS_A_MODEL:
         return f"The model was switched {'on' if event.on else 'off'}.", setup
     return None
 
@@ -116,9 +117,9 @@ class _Tally:
         else:
             self.answers[event.entry_id] = _Answer(event.pattern, event.surface_pattern)
 
-    def period(self, number: int) -> Period:
+    def period(self, number: int) -> PilotPeriod:
         codes = Counter(answer.surface_pattern for answer in self.answers.values())
-        return Period(
+        return PilotPeriod(
             number=number,
             began=self.began,
             ended=self.ended,

@@ -3,18 +3,18 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
-from math import sqrt
 
 from monitoring.pilot.periods import StratumKey, stratum_of
-from monitoring.reports.wording import NAMES, counted
+from monitoring.wording import NAMES, counted
+from schemas.figures import wilson
 from schemas.patterns import ANOMALY_OF, Pattern
 from schemas.pilot import (
     Aggregate,
     Group,
     Item,
-    Period,
     PeriodResult,
     Pilot,
+    PilotPeriod,
     ProductScore,
     Score,
     Study,
@@ -25,7 +25,7 @@ from schemas.pilot import (
 CAUTION = "A finding is not proof of intent. It says what a record shows, and nothing of why."
 
 _FEW = 10
-_Z = 1.96
+_PLACES = 3
 _UNFLAGGED: dict[Group, StratumKey] = {
     "clean-without-code": (Pattern.NO_ANOMALY, False),
     "clean-with-code": (Pattern.NO_ANOMALY, True),
@@ -50,19 +50,12 @@ def aggregate_of(pilot: Pilot, study: Study, verdicts: Mapping[int, Verdict], no
     )
 
 
-def wilson(hits: int, trials: int) -> tuple[float, float] | None:
-    if not trials:
-        return None
-    centre = hits + _Z**2 / 2
-    spread = _Z * sqrt(hits * (trials - hits) / trials + _Z**2 / 4)
-    low, high = (abs(round((centre + side) / (trials + _Z**2), 3)) for side in (-spread, spread))
-    return low, high
-
-
-def _result(period: Period, sample: _Sample) -> PeriodResult:
+def _result(period: PilotPeriod, sample: _Sample) -> PeriodResult:
     sizes = Counter({(stratum.pattern, stratum.coded): stratum.entries for stratum in period.strata})
     scores = [_score(each, sizes[each, None], sample, lambda item: item.pattern) for each in ANOMALY_OF.values()]
-    product = [ProductScore(**dict(each), true_share=wilson(each.true, each.true + each.false)) for each in scores]
+    product = [
+        ProductScore(**dict(each), true_share=wilson(each.true, each.true + each.false, _PLACES)) for each in scores
+    ]
     return PeriodResult(
         number=period.number,
         began=period.began,
@@ -117,11 +110,11 @@ def _unflagged(group: Group, entries: int, sample: _Sample) -> Unflagged:
         clean=answers["false"],
         unclear=answers["unclear"],
         unanswered=answers[None],
-        anomaly_share=wilson(answers["true"], answers["true"] + answers["false"]),
+        anomaly_share=wilson(answers["true"], answers["true"] + answers["false"], _PLACES),
     )
 
 
-def _missing(period: Period, sample: _Sample, scores: list[Score]) -> Iterator[str]:
+def _missing(period: PilotPeriod, sample: _Sample, scores: list[Score]) -> Iterator[str]:
     for count, what in (
         (sum(verdict is None for _, verdict in sample), "in the sample got no verdict"),
         (sum(item.judged_again for item, _ in sample), "in the sample changed after the period, before being shown"),

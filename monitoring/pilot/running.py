@@ -9,7 +9,7 @@ from ledger.connection import Ledger
 from monitoring.pilot.blinding import blinded
 from monitoring.pilot.periods import study_of
 from monitoring.pilot.results import aggregate_of
-from monitoring.reports.wording import counted
+from monitoring.wording import counted
 from policy.review import Review
 from schemas.errors import ChargewatchError, NotFound
 from schemas.events import PilotStarted, PilotStopped
@@ -31,7 +31,7 @@ def start(ledger: Ledger, terms: Terms, version: str) -> Pilot:
         now, in_force = _now(ledger), basis.current(ledger)
         if pilot is None or pilot.stopped_at:
             _check_new(ledger, pilot, terms, now)
-            pilot = Pilot(number=pilot.number + 1 if pilot else 1, after=pilots.last_event(ledger), starts=())
+            pilot = Pilot(number=pilot.number + 1 if pilot else 1, after=events.newest_id(ledger), starts=())
         elif pilot.starts[-1].terms == terms:
             raise ChargewatchError(f"Pilot {pilot.number} already runs on these terms. Nothing was changed.")
         if not max(terms.first_day, now.date()) <= terms.last_day <= now.date().replace(year=now.year + 10, day=1):

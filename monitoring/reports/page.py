@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from jinja2 import Template
 
 from monitoring.reports import wording
+from monitoring.templating import templates_of
 from schemas.determination import Determination, Revision
-from schemas.hours import format_hours
 from schemas.patterns import ANOMALY_OF
 from schemas.report import Report, Status
 
@@ -53,19 +53,4 @@ def render_page(report: Report, listing: Listing) -> bytes:
 
 @cache
 def _template() -> Template:
-    environment = Environment(
-        loader=PackageLoader("monitoring.reports"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.globals.update(counted=wording.counted, percent=wording.percent, caution=wording.CAUTION)
-    environment.filters.update(
-        name=wording.NAMES.get,
-        moment=wording.moment,
-        hours=format_hours,
-        number="{:,}".format,
-        decimal="{:,.2f}".format,
-    )
-    return environment.get_template("report.html")
+    return templates_of("monitoring.reports").get_template("report.html")

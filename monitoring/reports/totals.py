@@ -8,7 +8,7 @@ from schemas.determination import Determination, Doubt
 from schemas.hours import Millis, as_hours
 from schemas.patterns import ANOMALIES, ANOMALY_OF, Pattern, Reader, Topic
 from schemas.policy import Policy
-from schemas.report import Anomalies, Comparison, Coverage, Totals
+from schemas.report import Anomalies, Comparison, Coverage, Totals, compared
 
 
 class _Kind(NamedTuple):
@@ -76,14 +76,10 @@ class Tally:
         return tuple(sorted(rows, key=lambda row: -policy.vocabulary.severities.index(row.severity)))
 
     def comparison(self, patterns: Collection[Pattern] = ANOMALIES) -> Comparison:
-        found = self._count(lambda kind: kind.pattern in patterns)
-        agreed = self._count(lambda kind: kind.pattern in patterns and kind.surface == kind.pattern)
-        missed = self._count(lambda kind: kind.pattern in patterns and kind.surface == Pattern.NO_ANOMALY)
-        # A reversed entry is clean because it was undone, which shows nothing against its exception.
-        false_alarms = self._count(
-            lambda kind: kind.surface in patterns and kind.pattern == Pattern.NO_ANOMALY and not kind.reversed
-        )
-        return Comparison(agreed=agreed, missed=missed, misnamed=found - agreed - missed, false_alarms=false_alarms)
+        answers: Counter[tuple[Pattern, Pattern]] = Counter()
+        for kind, count in self._kinds.items():
+            answers[compared(kind.pattern, kind.surface, is_reversed=kind.reversed)] += count
+        return Comparison.of(answers, patterns)
 
     def coverage(self) -> tuple[Coverage, ...]:
         return tuple(map(self._coverage, Topic))

@@ -1,53 +1,7 @@
-"""The words and figures that the page and the workbook share."""
+"""The sentences about a report that the page, the workbook, the board and the terminal share."""
 
-from datetime import UTC, datetime
-
-from schemas.determination import Doubt
-from schemas.patterns import Pattern, Topic
-from schemas.report import Report, Status
-
-NAMES: dict[str, str] = {
-    Pattern.CLOSED_CHARGE_NUMBER: "Closed charge number",
-    Pattern.UNAUTHORIZED_CHARGE: "Unauthorized charge",
-    Pattern.CEILING_EXCEEDED: "Ceiling exceeded",
-    Pattern.IMPLAUSIBLE_HOURS: "Implausible hours",
-    Pattern.LATE_RECORDED: "Late recorded",
-    Pattern.FLAT_LINE: "Flat-line pattern",
-    Pattern.RETRO_TRANSFER: "Retro transfer",
-    Pattern.NO_ANOMALY: "No anomaly",
-    Pattern.NEEDS_REVIEW: "Needs analyst review",
-    Topic.CLOSURE: "Closure",
-    Topic.ROSTER: "Roster",
-    Topic.CEILING: "Ceiling",
-    Topic.HOURS: "Hours in a day",
-    Topic.LATENESS: "Lateness",
-    Topic.FLAT_LINE: "Flat line",
-    Topic.TRANSFER: "Transfer",
-    Status.RAISED: "Raised",
-    Status.HELD_BACK: "Held back",
-    Status.BELOW: "Below",
-    Doubt.TWO_ANOMALIES: "Two anomalies are established",
-    Doubt.RECORD: "The record does not decide",
-    Doubt.READER: "The reader did not understand a line",
-    Doubt.QUOTE: "No line of evidence was given",
-    Doubt.NO_MODEL: "The model was unavailable",
-}
-
-CAUTION = "A flag marks an entry for compliance review. It is not a finding of misconduct or of intent."
-
-
-def counted(count: int, one: str, many: str | None = None) -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
-def percent(part: int, whole: int) -> str:
-    """Rounded down, so that a share just short of a threshold never reads as reaching it."""
-    tenths = part * 1000 // whole if whole else 0
-    return "<0.1%" if part and not tenths else f"{tenths / 10:g}%"
-
-
-def moment(at: datetime) -> str:
-    return f"{at.astimezone(UTC) if at.tzinfo else at:%Y-%m-%d %H:%M} UTC"
+from monitoring.wording import counted
+from schemas.report import Report
 
 
 def share_needed(report: Report) -> str:

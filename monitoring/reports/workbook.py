@@ -8,7 +8,8 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
 from monitoring.reports.sheets import Sheet, Value
-from monitoring.reports.wording import CAUTION, NAMES, moment, share_needed, shortfalls
+from monitoring.reports.wording import share_needed, shortfalls
+from monitoring.wording import CAUTION, NAMES, moment
 from schemas.determination import Determination, Revision
 from schemas.hours import as_hours
 from schemas.report import Report

@@ -113,3 +113,18 @@ def test_while_redis_is_down_nothing_is_accepted_and_afterwards_the_board_goes_o
     finally:
         site.stop()
         server.kill()
+
+
+def test_a_redis_that_cannot_write_to_its_disk_is_a_refusal_to_try_again(failing_disk):
+    url, fail = failing_disk
+    site = Site(connect(url))
+    site.start(url)
+    try:
+        client = site.client("producer")
+        fail()
+        refusal = client.post("/api/v1/entries", json=row(1))
+    finally:
+        site.stop()
+
+    assert refusal.status_code == 503
+    assert "cannot write to its disk" in refusal.json()["error"]

@@ -14,6 +14,7 @@ from producers.table_submission import withdraw
 from schemas.casework import Act, Action, Outcome
 from schemas.errors import Conflict
 from tests.board.conftest import HEADER, Office
+from tests.workbench import row
 
 LONG_DAY = ("A,EMP-1,CN-1,2026-04-07,9,,", "B,EMP-1,CN-2,2026-04-07,9,,")
 
@@ -100,6 +101,20 @@ def test_the_report_shows_how_cases_ended(office):
     close(office, office.cases()[0], outcome=Outcome.REFERRED)
 
     assert office.bench.close().report.case_outcomes == {"open": 1, "referred": 1}
+
+
+def test_the_overview_and_the_report_count_the_same_false_alarms(office):
+    office.bench.store(
+        row("clean", exception_code="EX-17"),
+        row("reversed", employee="EMP-2", exception_code="EX-17"),
+        row("reversal", employee="EMP-2", hours="-8"),
+        row("unknown", employee="EMP-3", exception_code="EX-99"),
+    )
+    office.settle()
+
+    on_the_board = figures.read(office.ledger, ["2026-P02"]).exception_report()
+    assert on_the_board.false_alarms == 1
+    assert on_the_board == office.bench.close().report.exception_report
 
 
 _rows = st.builds(

@@ -6,8 +6,8 @@ from datetime import date
 
 import pytest
 
-from board.charts import timeline
-from board.statements import Statement, as_fact
+from board.views.charts import timeline
+from board.views.statements import Statement, as_fact
 from evals.case import Case
 from ledger import amending, answers, basis, queue, status
 from ledger.archive.archiving import archive

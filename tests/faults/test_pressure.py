@@ -1,10 +1,9 @@
 import pytest
 
+import chargewatch
 from ledger import status
-from ledger.connection import connect
 from producers import submission
 from schemas.errors import LedgerUnavailable
-from tests.conftest import RedisServer, wait_for
 from tests.faults.conftest import PERIOD, ROWS, let_go, logged, settled, start_holding_worker, submit
 
 
@@ -41,18 +40,13 @@ def test_a_worker_outlasts_a_redis_that_fills_while_it_holds_a_task(cli, own_red
     assert worker.poll() is None
 
 
-def test_a_redis_that_cannot_write_to_its_disk_refuses_producers_clearly(cli, tmp_path, entries):
-    (disk := tmp_path / "disk").mkdir()
-    server = RedisServer(disk, "--save", "3600 1").start()
-    try:
-        disk.rmdir()
-        client = connect(server.url).redis
-        client.bgsave()
-        wait_for(lambda: client.info("persistence")["rdb_last_bgsave_status"] == "err")
+def test_a_redis_that_cannot_write_to_its_disk_refuses_producers_clearly(cli, failing_disk, entries):
+    url, fail = failing_disk
+    fail()
 
-        assert "cannot write to its disk" in cli("submit", entries, "--redis-url", server.url, status=2).stderr
-    finally:
-        server.kill()
+    assert "cannot write to its disk" in cli("submit", entries, "--redis-url", url, status=2).stderr
+    with pytest.raises(LedgerUnavailable, match="cannot write to its disk"):
+        chargewatch.submit(entries, redis_url=url)
 
 
 def test_a_long_backlog_refuses_producers_until_workers_drain_it(service, real_ledger, entries, monkeypatch):

@@ -87,7 +87,16 @@ def test_a_webhook_that_fails_gets_the_alarm_later_and_once(ledger, receiver):
     assert [post["id"] for post in receiver.posts] == [alarms.active(ledger)[0].id]
 
 
-@pytest.mark.parametrize("address", ["hooks/s3cret", "ftp://127.0.0.1/s3cret", "http://127.0.0.1:s3cret/"])
+@pytest.mark.parametrize(
+    "address",
+    [
+        "hooks/s3cret",
+        "ftp://127.0.0.1/s3cret",
+        "http://127.0.0.1:s3cret/",
+        "http://127.0.0.1:99999/s3cret",
+        "http:/s3cret",
+    ],
+)
 def test_a_webhook_that_is_no_web_address_is_refused_without_being_shown(real_ledger, address):
     with pytest.raises(ChargewatchError, match="CHARGEWATCH_ALARM_WEBHOOK") as refusal:
         Monitor(real_ledger, Settings(alarm_webhook=address))
@@ -165,6 +174,18 @@ def test_losing_redis_reaches_the_webhook_and_so_does_its_return(tmp_path, recei
 
     assert [post["event"] for post in receiver.posts] == ["alarm.raised", "alarm.cleared"]
     assert {post["alarm"] for post in receiver.posts} == {"ledger-unreachable"}
+
+
+def test_a_redis_that_cannot_write_to_its_disk_reaches_the_webhook(failing_disk, receiver):
+    url, fail = failing_disk
+    monitor = a_monitor(connect(url), receiver, clock := Clock())
+    monitor.turn()
+    fail()
+    clock.now = 15
+
+    monitor.turn()
+
+    assert [post["alarm"] for post in receiver.posts] == ["ledger-unreachable"]
 
 
 def test_a_full_redis_can_still_raise_its_alarm(tmp_path):

@@ -4,13 +4,14 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from ledger import amending, answers, events, opinions, pilots
+from monitoring.files import render_json
 from monitoring.pilot import adjudication, running
-from monitoring.pilot.files import render_json, render_page
+from monitoring.pilot.files import render_page
 from monitoring.pilot.periods import study_of
-from monitoring.pilot.results import wilson
 from policy.loading import builtin_policy, parse_policy
 from schemas.determination import Opinion
 from schemas.errors import ChargewatchError
+from schemas.figures import wilson
 from schemas.patterns import Pattern, Reader
 from tests.monitoring.feeding import feed, rows, store
 from tests.monitoring.piloting import day, start, stop
@@ -185,8 +186,8 @@ def test_the_terms_come_before_the_data_and_no_result_is_dropped(ledger):
 
 
 def test_the_interval_is_wilson_s():
-    assert [wilson(30, 30), wilson(0, 30), wilson(81, 263)] == [(0.886, 1), (0, 0.114), (0.255, 0.366)]
-    assert wilson(0, 0) is None
+    assert [wilson(30, 30, 3), wilson(0, 30, 3), wilson(81, 263, 3)] == [(0.886, 1), (0, 0.114), (0.255, 0.366)]
+    assert wilson(0, 0, 3) is None
 
 
 def test_the_commands_run_a_pilot_from_start_to_files(service, real_ledger, tmp_path):

@@ -19,9 +19,7 @@ def decide(ledger, entry_id, by, reader=Reader.ANALYST):
 def a_drill(days_ago, people=("ada", "bo"), failure=None):
     at = NOW - timedelta(days=days_ago)
     decided_by = dict.fromkeys(people, 1)
-    return Drill(
-        started_at=at, started_by="ada", switch_number=1, stopped_at=at, decided_by=decided_by, failure=failure
-    )
+    return Drill(started_at=at, started_by="ada", stopped_at=at, decided_by=decided_by, failure=failure)
 
 
 def test_a_drill_counts_what_people_decided_during_it_and_leaves_the_model_off(ledger):

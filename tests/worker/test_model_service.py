@@ -51,6 +51,14 @@ def readings(ledger):
     return [(answer.reader, answer.pattern) for answer in settled(ledger)]
 
 
+def test_a_run_with_a_budget_of_nothing_calls_no_model(cli, server, tmp_path):
+    cli.env |= server.environment() | {"CHARGEWATCH_MAX_CALLS_PER_DAY": "0"}
+
+    done = cli("run", write_records(tmp_path, 1), "--reader", "model", "--out", "out")
+
+    assert "Model calls: 0 " in done.stderr
+
+
 def test_a_setting_s_flag_outranks_its_variable_in_the_processes_that_a_run_starts(cli, server, tmp_path):
     cli.env |= server.environment() | {"CHARGEWATCH_MAX_CALLS_PER_DAY": "5"}
 

@@ -25,7 +25,7 @@ _OF_THE_SERVER = (Failure.OUTAGE, Failure.REJECTED)
 
 
 @dataclass(frozen=True)
-class Outcome(Generic[T]):
+class Asked(Generic[T]):
     answer: T | Failure
     disposition: str | None = None  # as the raw reply named it
 
@@ -36,11 +36,11 @@ class Asker(NamedTuple):
     switch_number: int
     heartbeat: Callable[[], None] = lambda: None
 
-    def ask(self, prompt: Prompt, parse: Callable[[str], T | None]) -> Outcome[T]:
+    def ask(self, prompt: Prompt, parse: Callable[[str], T | None]) -> Asked[T]:
         for tries in range(1, _ATTEMPTS + 1):
             if refusal := self._admission():
-                return Outcome(refusal)
-            attempt, outcome = self._call(prompt, parse)
+                return Asked(refusal)
+            attempt, asked = self._call(prompt, parse)
             if not (self._heeds(attempt) and attempt.retry) or tries == _ATTEMPTS:
                 break
             if attempt.retry_after is None:
@@ -49,7 +49,7 @@ class Asker(NamedTuple):
             calls.server_failed(self.ledger)
         elif attempt.status:
             calls.server_answered(self.ledger)
-        return outcome
+        return asked
 
     def still_wanted(self) -> bool:
         now = switch.read(self.ledger)
@@ -66,7 +66,7 @@ class Asker(NamedTuple):
             self._sleep(verdict)
         return Failure.SWITCHED_OFF
 
-    def _call(self, prompt: Prompt, parse: Callable[[str], T | None]) -> tuple[Attempt, Outcome[T]]:
+    def _call(self, prompt: Prompt, parse: Callable[[str], T | None]) -> tuple[Attempt, Asked[T]]:
         started = time.monotonic()
         attempt = client.call(prompt, self.endpoint, self.still_wanted)
         latency_ms = round(1000 * (time.monotonic() - started))
@@ -87,7 +87,7 @@ class Asker(NamedTuple):
             invented_quote=reply is not None and invents_a_quote(reply, prompt.user),
         )
         calls.record(self.ledger, called)
-        return attempt, Outcome(answer, disposition)
+        return attempt, Asked(answer, disposition)
 
     def _heeds(self, attempt: Attempt) -> bool:
         """Holds every worker to the server's Retry-After. False where that is too long to wait out."""

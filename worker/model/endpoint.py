@@ -5,6 +5,7 @@ from ipaddress import ip_address
 
 import httpx
 
+from schemas.addresses import web_address
 from schemas.errors import ChargewatchError
 from schemas.model import Usage
 from schemas.settings import Settings
@@ -60,7 +61,7 @@ def endpoint_of(settings: Settings) -> Endpoint:
             "The model and cascade readers need a model. Set CHARGEWATCH_MODEL and CHARGEWATCH_MODEL_BASE_URL "
             "(such as http://127.0.0.1:8080/v1), or use the rules reader."
         )
-    if (url := _web_address(settings.model_base_url)) is None:
+    if (url := web_address(settings.model_base_url)) is None:
         raise ChargewatchError("CHARGEWATCH_MODEL_BASE_URL is not a web address. Write it like http://HOST:8080/v1.")
     key = settings.model_api_key.get_secret_value().strip() if settings.model_api_key else ""
     if not (key.isascii() and key.isprintable()):
@@ -69,12 +70,4 @@ def endpoint_of(settings: Settings) -> Endpoint:
         raise ChargewatchError(
             "A rate card needs CHARGEWATCH_MODEL_PRICE_INPUT and _PRICE_OUTPUT. Set both or neither."
         )
-    return Endpoint(settings.model, url, key, settings)
-
-
-def _web_address(text: str) -> httpx.URL | None:
-    try:
-        url = httpx.URL(text.strip())
-    except httpx.InvalidURL:
-        return None
-    return url if url.scheme in ("http", "https") and url.host and (url.port or 0) < 2**16 else None
+    return Endpoint(settings.model, httpx.URL(url), key, settings)

@@ -9,7 +9,8 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from chargewatch.cli.shared.terminal import say, tell
-from monitoring.reports.wording import counted, percent, shortfalls
+from monitoring.reports.wording import shortfalls
+from monitoring.wording import counted, percent
 from schemas.receipts import Receipt, Rejection
 from schemas.report import Report, Status
 

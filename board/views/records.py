@@ -5,7 +5,6 @@ from typing import NamedTuple
 from policy.checks.findings import Anomaly, Clean, Finding
 from policy.layout import Section, evidence_lines, split_sections
 from policy.rows.rendering import render_row
-from schemas.determination import Determination
 from schemas.entries import Row
 from schemas.patterns import Topic
 from worker.explaining import Explanation
@@ -40,7 +39,7 @@ def judged_record(entry: Explanation) -> str:
 
 def parts_of(entry: Explanation) -> list[Part]:
     evidence = evidence_lines(judged_record(entry))
-    quotes = _quotes(entry.current.answer) if entry.current else set()
+    quotes = entry.current.answer.quotes if entry.current else set()
     parts = []
     for section, lines in split_sections(entry.record or "").items():
         texts = [text for line in lines[1:] if (text := line.strip())]
@@ -52,10 +51,6 @@ def parts_of(entry: Explanation) -> list[Part]:
 
 def checks_of(entry: Explanation) -> list[Check]:
     return [_check(topic, finding) for topic, finding in entry.review.findings.items()] if entry.review else []
-
-
-def _quotes(answer: Determination) -> set[str]:
-    return {quote for quote in (answer.evidence_quote, *(each.evidence_quote for each in answer.candidates)) if quote}
 
 
 def _whole_of(text: str, evidence: list[str]) -> str | None:

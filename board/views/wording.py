@@ -4,11 +4,10 @@ from datetime import UTC, datetime
 
 from markupsafe import Markup
 
-from monitoring.reports.wording import NAMES, counted
+from monitoring.wording import counted, name
 from schemas.casework import Cause
 from schemas.determination import Doubt
 from schemas.patterns import Pattern
-from schemas.policy import Policy
 
 _TITLES = {
     Pattern.CLOSED_CHARGE_NUMBER: "{number} charged while closed",
@@ -19,11 +18,6 @@ _TITLES = {
     Pattern.FLAT_LINE: "The same hours every day for {employee}",
     Pattern.RETRO_TRANSFER: "Hours of {employee} moved to {number} after close",
 }
-
-
-def name(value: str) -> str:
-    """`program-control` as "Program control"."""
-    return NAMES.get(value) or value.replace("-", " ").replace("_", " ").capitalize()
 
 
 def title_of(cause: Cause) -> str:
@@ -50,21 +44,3 @@ def age(since: datetime) -> str:
         if seconds >= length:
             return counted(int(seconds // length), unit)
     return "under a minute"
-
-
-def rules(policy: Policy) -> dict[Pattern, str]:
-    """When each anomaly is established, with this policy's numbers."""
-    limits, late = policy.thresholds, policy.lateness
-    start = "the date worked" if late.start == "date-worked" else "the end of its timesheet"
-    return {
-        Pattern.CLOSED_CHARGE_NUMBER: "The date worked is outside the period of performance, as amended by then.",
-        Pattern.UNAUTHORIZED_CHARGE: "The employee is off the authorised roster on the date worked.",
-        Pattern.CEILING_EXCEEDED: "Hours to date, this entry included, are above the ceiling in effect that day.",
-        Pattern.IMPLAUSIBLE_HOURS: (
-            f"The day totals more than {limits.max_day_hours} hours, or two charge numbers "
-            f"overlap by more than {counted(limits.overlap_tolerance_seconds, 'second')}."
-        ),
-        Pattern.LATE_RECORDED: f"Recorded more than {counted(late.max_days, f'{late.count} day')} after {start}.",
-        Pattern.FLAT_LINE: "The same hours on one charge number every working day, with no full-time assignment.",
-        Pattern.RETRO_TRANSFER: "Hours moved after the labor distribution closed, without documentation or approval.",
-    }

@@ -1,0 +1,1 @@
+"""What the ledger holds, shaped for a page or a download. No route is here."""
