@@ -1,6 +1,7 @@
 """Reads stored answers: the current ones, those that stood at a close, and an entry's history."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import repeat
 
 from pydantic_core import from_json
 
@@ -33,16 +34,12 @@ def current(ledger: Ledger, entry_ids: Sequence[str] | None = None) -> Iterator[
 def as_of(ledger: Ledger, period: str, *sequences: int | None) -> Iterator[tuple[Revision | None, ...]]:
     """For each entry of a period, in entry id order, the answer that stood at each sequence number.
 
-    An entry that had moved to another period by then shows as removed.
+    At least one must be given. An entry that had moved to another period by then shows as removed.
     """
-    earliest = min(sequence for sequence in sequences if sequence is not None)
     for chunk in chunks(period_entry_ids(ledger, period), _CHUNK):
         latest = dict(zip(chunk, ledger.redis.hmget(keys.ANSWERS, chunk), strict=True))
-        newer = [entry_id for entry_id, value in latest.items() if _sequence(value) > earliest]
-        earlier = dict(zip(newer, ledger.values(keys.HISTORY, newer), strict=True))
-        for entry_id, value in latest.items():
-            values = [*(earlier.get(entry_id) or "").split("\n")[:-1], value]
-            yield tuple(None if sequence is None else _at(values, sequence, period) for sequence in sequences)
+        stood = (repeat(None) if each is None else _at(ledger, latest, each, period) for each in sequences)
+        yield from zip(*stood, strict=False)
 
 
 def at_close(ledger: Ledger, period: str, sequence: int) -> Iterator[Revision]:
@@ -104,12 +101,16 @@ def _sequence(value: str) -> int:
     return int(value[: value.index(" ")])
 
 
-def _at(values: list[str], sequence: int, period: str) -> Revision | None:
-    for value in reversed(values):
-        if _sequence(value) <= sequence:
-            revision = decode_answer(value)
-            return revision if revision.answer.period == period else revision._replace(removed=True)
-    return None
+def _at(ledger: Ledger, latest: dict[str, str], sequence: int, period: str) -> Iterator[Revision | None]:
+    """History only grows, so it may be read after the latest answers."""
+    newer = [entry_id for entry_id, value in latest.items() if _sequence(value) > sequence]
+    stood: dict[str, str | None] = dict(latest)
+    for entry_id, lines in zip(newer, ledger.values(keys.HISTORY, newer), strict=True):
+        earlier = reversed((lines or "").split("\n")[:-1])
+        stood[entry_id] = next((value for value in earlier if _sequence(value) <= sequence), None)
+    for value in stood.values():
+        revision = decode_answer(value) if value else None
+        yield revision._replace(removed=True) if revision and revision.answer.period != period else revision
 
 
 def _as_read(revision: Revision, closed: Collection[str]) -> Revision:

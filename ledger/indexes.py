@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from ledger import keys
 from ledger.connection import Ledger
 from policy.rows.day import may_reach_another_day
+from schemas.calendar import iso
 from schemas.entries import Row
 from schemas.receipts import Version
 
@@ -19,7 +20,7 @@ def members(version: Version) -> list[tuple[str, str]]:
     entry = version.entry
     if not isinstance(entry, Row):
         return [(keys.RECORDS, f"{date.min}\t{entry.entry_id}")]
-    head = f"{entry.date_worked.isoformat()}\t{entry.entry_id}"
+    head = f"{iso(entry.date_worked)}\t{entry.entry_id}"
     reach = "\t+" if may_reach_another_day(entry) else ""
     found = [
         (keys.by_employee(entry.employee), f"{head}\t{entry.charge_number}{reach}"),

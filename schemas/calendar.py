@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from datetime import date, timedelta
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Annotated, Literal, Self, get_args
 
@@ -19,6 +19,9 @@ PERIOD_NAME = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9 ._-]{0,38}[A-Za-z0-9])?")
 
 _QUARTER = re.compile(r"([12]\d{3})-Q([1-4])")
 _DAY = timedelta(days=1)
+
+# Writing a date is slow, and a million rows have a few hundred.
+iso = lru_cache(maxsize=4_096)(date.isoformat)
 
 
 class Span(Strict):

@@ -14,6 +14,7 @@ def to_millis(hours: Decimal | int | str) -> Millis:
     return int((Decimal(hours) * HOUR).to_integral_value(ROUND_HALF_UP))
 
 
+@lru_cache(maxsize=4_096)
 def as_hours(millis: Millis) -> float:
     """For output only; never compute with the result."""
     return round(millis / HOUR, 6)

@@ -26,6 +26,8 @@ from worker.model.endpoint import Endpoint
 
 _MAX_SLOTS = 8
 _POLL_SECONDS = 0.03
+_SLOW_POLL_SECONDS = 0.3  # well under a drain's time, so that no slot idles
+_LONG_BACKLOG = 20_000
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Runtime:
             self.check()
             wake_workers(self.app, self.ledger, self.slots)
             on_status(now)
-            time.sleep(_POLL_SECONDS)
+            time.sleep(_SLOW_POLL_SECONDS if now.pending > _LONG_BACKLOG else _POLL_SECONDS)
         on_status(now)
 
 

@@ -37,9 +37,21 @@ class Ceiling(NamedTuple):
         return fact.hours if fact else None
 
 
+class Assignment(NamedTuple):
+    """What the tables say of one employee on one charge number."""
+
+    roster: list[Fact]  # none where neither the number nor an ancestor has a roster
+    full_time: list[Fact]
+    noted: dict[Topic, list[Fact]]
+
+
 def _amendment_order(row: Amendment) -> tuple[date, str]:
     """Of two that take effect on one day, A-10 comes after A-9."""
     return row.effective or date.min, re.sub(r"\d+", lambda digits: digits[0].zfill(12), row.amendment)
+
+
+def _seat_as(kind: Kind, seat: Seat) -> Fact:
+    return Fact(kind, lines.seat(seat), seat.effective_from, seat.effective_to)
 
 
 class Books:
@@ -65,8 +77,7 @@ class Books:
         remember = lru_cache(_REMEMBERED)
         self.lineage = remember(self._lineage)
         self.term = remember(self._term)
-        self.seats = remember(self._seats_of)
-        self.noted = remember(self._noted)
+        self.assignment = remember(self._assignment)
         self.ceiling = remember(self._ceiling)
         self.ceilings_over = remember(self._ceilings_over)
         self.limits = remember(self._limits)
@@ -85,13 +96,16 @@ class Books:
             lineage.append(row.parent)
         return lineage
 
-    def _seats_of(self, employee: str, number: str) -> list[Seat] | None:
-        """`None` where neither the number nor an ancestor has a roster."""
-        rosters = [self._seats[member] for member in self.lineage(number) if member in self._seats]
-        return [seat for roster in rosters for seat in roster.get(employee, ())] if rosters else None
-
-    def _noted(self, employee: str, number: str) -> dict[Topic, list[Fact]]:
-        return self.notes.about(employee, self.lineage(number))
+    def _assignment(self, employee: str, number: str) -> Assignment:
+        lineage = self.lineage(number)
+        rosters = [self._seats[member] for member in lineage if member in self._seats]
+        seats = [seat for roster in rosters for seat in roster.get(employee, ())]
+        seated = [_seat_as(Kind.SEAT, seat) for seat in seats]
+        return Assignment(
+            roster=seated if seated or not rosters else [Fact(Kind.OFF_ROSTER, lines.no_seat(employee, number))],
+            full_time=[_seat_as(Kind.FULL_TIME, seat) for seat in seats if seat.full_time],
+            noted=self.notes.about(employee, lineage),
+        )
 
     def _ceilings_over(self, number: str) -> list[Ceiling]:
         return [ceiling for member in self.lineage(number) if (ceiling := self.ceiling(member))]

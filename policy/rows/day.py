@@ -30,6 +30,8 @@ def is_time(row: Row, policy: Policy) -> bool:
 
 def work_out_day(day: date, rows: list[Row], policy: Policy) -> Day:
     """`rows` are the employee's on that day, and any on the days beside it whose windows may reach it."""
+    if len(rows) == 1 and rows[0].date_worked == day and is_time(rows[0], policy):
+        return Day(rows[0].hours, 1, set(), {}, {})  # as most days are
     pairs = reversals(rows)
     gone = {row.entry_id for pair in pairs for row in pair}
     standing = [row for row in rows if row.entry_id not in gone]

@@ -18,7 +18,6 @@ from schemas.entries import Row
 from schemas.facts import Fact, Kind
 from schemas.hours import Millis
 from schemas.policy import Policy
-from schemas.tables import Seat
 
 # "Form no. A-12" and the initial in "N. Patel" are no refusals.
 _ONLY_LOOKS_LIKE_NO = re.compile(r"\bno?\b[.:\s#-]*(?=\d)|\bno[.:#]\s*(?=[a-z]{1,4}-?\d)|\bn\.\s*(?=\w\w)")
@@ -59,17 +58,6 @@ def _under(term: Term, worked: date) -> list[Fact]:
     return [performance, governing._replace(kind=Kind.CLOSED, since=None)]
 
 
-def roster(row: Row, seats: list[Seat] | None) -> list[Fact]:
-    if seats is None:
-        return []
-    return list(map(_seat, seats)) or [Fact(Kind.OFF_ROSTER, lines.no_seat(row))]
-
-
-@lru_cache(maxsize=65_536)
-def _seat(seat: Seat) -> Fact:
-    return Fact(Kind.SEAT, lines.seat(seat), seat.effective_from, seat.effective_to)
-
-
 def ceiling(row: Row, books: Books, around: Surroundings) -> list[Fact]:
     """The nearest ceiling that the row is over, or else the nearest that it is within."""
     within: list[Fact] = []
@@ -108,15 +96,12 @@ def _recorded(day: date) -> list[Fact]:
     return [Fact(Kind.RECORDED, lines.field("Entry recorded", day), day)]
 
 
-def flat_line(row: Row, seats: list[Seat] | None, around: Surroundings) -> list[Fact]:
+def flat_line(row: Row, full_time: list[Fact], around: Surroundings) -> list[Fact]:
     if not (row.daily and around.period_closed):
         return []
     if around.flat_line != (row.charge_number, around.day.total):
         return [Fact(Kind.VARIES, lines.hours_vary(row, around.period))]
-    return [
-        Fact(Kind.FLAT, lines.flat_line(row, around.period, around.day.total)),
-        *(_seat(seat)._replace(kind=Kind.FULL_TIME) for seat in seats or () if seat.full_time),
-    ]
+    return [Fact(Kind.FLAT, lines.flat_line(row, around.period, around.day.total)), *full_time]
 
 
 def transfer(row: Row, around: Surroundings, policy: Policy) -> list[Fact]:

@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from schemas.calendar import iso
 from schemas.entries import Row
 from schemas.hours import Millis, format_hours
 from schemas.tables import Amendment, ChargeNumber, Seat
@@ -38,8 +39,8 @@ def seat(row: Seat) -> str:
     return f"{row.employee} is on the roster of {row.charge_number}{span}{', full time' if row.full_time else ''}."
 
 
-def no_seat(row: Row) -> str:
-    return f"{row.employee} is not on the roster of {row.charge_number}."
+def no_seat(employee: str, number: str) -> str:
+    return f"{employee} is not on the roster of {number}."
 
 
 def not_in_master(row: Row) -> str:
@@ -48,7 +49,7 @@ def not_in_master(row: Row) -> str:
 
 def day_total(row: Row, total: Millis, entries: int) -> str:
     parts = "1 entry" if entries == 1 else f"{entries} entries"
-    return f"Day total for {row.employee} on {row.date_worked} is {format_hours(total)} hours, in {parts}."
+    return f"Day total for {row.employee} on {iso(row.date_worked)} is {format_hours(total)} hours, in {parts}."
 
 
 def overlap(row: Row, other: Row) -> str:

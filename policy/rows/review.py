@@ -8,13 +8,15 @@ from policy.checks.findings import CLEAN, Anomaly, Finding, covers, latest
 from policy.decision import Findings, checks_for, decide, run_check
 from policy.review import Review
 from policy.rows import facts as of_row
-from policy.rows.books import Books
+from policy.rows.books import Assignment, Books
 from policy.rows.facts import Surroundings
 from schemas.determination import Reading, Subject
 from schemas.entries import Row
 from schemas.facts import UNREAD, Fact, Facts, Kind
 from schemas.patterns import TOPIC_OF, Pattern, Reader, Topic
 from schemas.policy import Policy
+
+_ByTopic = dict[Topic, list[Fact]]
 
 # A note on these topics can only explain a row; the row's own columns raise it.
 _EXPLAINED_BY_NOTES = (Topic.HOURS, Topic.LATENESS, Topic.FLAT_LINE, Topic.TRANSFER)
@@ -36,8 +38,9 @@ def review_row(row: Row, around: Surroundings, books: Books, policy: Policy) -> 
         facts = Facts(row.date_worked, row.employee, claimed, {}, from_row=True)
         return Review(subject, facts, {}, Reading(Reader.RULES, Pattern.NO_ANOMALY, None, 1.0, why), is_reversed)
 
-    stated = _table_facts(row, around, books, policy)
-    unread = _add_notes(stated, row, books)
+    assignment = books.assignment(row.employee, row.charge_number)
+    stated = _table_facts(row, around, assignment, books, policy)
+    unread = _add_notes(stated, assignment.noted, row.date_worked)
     topics = checks_for(row.charge_number, policy)
     facts = Facts(row.date_worked, row.employee, claimed, stated, from_row=True)
     findings = _run_checks(facts, topics, policy)
@@ -73,35 +76,34 @@ def _for_anybody(topic: Topic, worked: date | None, policy: Policy, *stated: Fac
     return run_check(topic, Facts(worked, "", None, {topic: list(stated)}, from_row=True), policy)
 
 
-def _table_facts(row: Row, around: Surroundings, books: Books, policy: Policy) -> dict[Topic, list[Fact]]:
-    seats = books.seats(row.employee, row.charge_number)
+def _table_facts(row: Row, around: Surroundings, assignment: Assignment, books: Books, policy: Policy) -> _ByTopic:
     stated = {
         Topic.CLOSURE: of_row.closure(row, books, policy),
-        Topic.ROSTER: of_row.roster(row, seats),
+        Topic.ROSTER: assignment.roster,
         Topic.CEILING: of_row.ceiling(row, books, around),
         Topic.HOURS: of_row.hours(row, around.day, policy),
         Topic.LATENESS: of_row.lateness(row, around.day),
-        Topic.FLAT_LINE: of_row.flat_line(row, seats, around),
+        Topic.FLAT_LINE: of_row.flat_line(row, assignment.full_time, around),
         Topic.TRANSFER: of_row.transfer(row, around, policy),
     }
     return {topic: facts for topic, facts in stated.items() if facts}
 
 
-def _add_notes(stated: dict[Topic, list[Fact]], row: Row, books: Books) -> dict[Topic, Fact]:
+def _add_notes(stated: _ByTopic, notes: _ByTopic, worked: date) -> dict[Topic, Fact]:
     """Returns the unread notes that matter only if the row would be flagged."""
     unread: dict[Topic, Fact] = {}
-    for topic, noted in books.noted(row.employee, row.charge_number).items():
+    for topic, noted in notes.items():
         if topic in (Topic.CLOSURE, Topic.ROSTER):
             tabled = stated.get(topic, [])
-            stated[topic] = tabled + _not_overtaken(noted, tabled, row.date_worked)
+            stated[topic] = tabled + _not_overtaken(noted, tabled, worked)
         elif topic is Topic.CEILING and (doubt := latest(noted, UNREAD[topic])):
             unread[topic] = doubt  # what was understood is already part of the ceiling
         elif topic in _EXPLAINED_BY_NOTES and topic in stated:
             for fact in noted:
-                near = fact.stated is not None and abs(fact.stated - row.date_worked) <= _NOTE_REACH
+                near = fact.stated is not None and abs(fact.stated - worked) <= _NOTE_REACH
                 if fact.kind is UNREAD[topic]:
                     unread.update({topic: fact} if near else {})
-                elif topic is not Topic.TRANSFER or (near and fact.stated and fact.stated >= row.date_worked):
+                elif topic is not Topic.TRANSFER or (near and fact.stated and fact.stated >= worked):
                     stated[topic] = [*stated[topic], fact]
     return unread
 
