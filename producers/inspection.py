@@ -15,6 +15,7 @@ from schemas.entries import Arrival, Outcome, Record, Rejected, Row, Skipped
 from schemas.hours import as_hours
 from schemas.patterns import Topic
 from schemas.policy import Policy
+from schemas.receipts import Rejection
 from schemas.tables import Reference
 
 _REJECTIONS_SHOWN = 10
@@ -38,7 +39,7 @@ class Inspection(Strict):
     entries: int
     skipped: dict[str, int]  # by reason
     rejected: int
-    first_rejections: list[Rejected]
+    first_rejections: list[Rejection]
     hours: float
     first_day: date | None
     last_day: date | None
@@ -73,7 +74,7 @@ def inspect_source(
             "entries": tally.entries,
             "skipped": tally.skipped,
             "rejected": tally.rejected,
-            "first_rejections": tally.first_rejections,
+            "first_rejections": [Rejection(source=source.name, **each._asdict()) for each in tally.first_rejections],
             "hours": as_hours(tally.millis),
             "first_day": min(tally.days, default=None),
             "last_day": max(tally.days, default=None),

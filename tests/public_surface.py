@@ -22,6 +22,7 @@ from chargewatch.cli.commands import app
 from chargewatch.cli.dead_letters import DeadLetter
 from chargewatch.cli.shared.ai_status import AiStatus
 from chargewatch.cli.shared.terminal import ExitStatus
+from evals.figures import MEANINGS
 from evals.scores import Scores
 from ledger.connection import Ledger
 from ledger.status import Status
@@ -117,6 +118,7 @@ def _outputs() -> Iterator[str]:
         yield from shape(f"event {schema['title']}", schema)
     for name, model in _OUTPUT_MODELS.items():
         yield from shape(f"output {name}", model.model_json_schema(mode="serialization"))
+    yield from (f"output eval figures has {name}" for name in MEANINGS)
     for name, record in {"status": Status, "doctor": Check, "dead list": DeadLetter}.items():
         for field, hint in get_type_hints(record).items():
             yield from shape(f"output {name} {field}", TypeAdapter(hint).json_schema())

@@ -1,13 +1,17 @@
 """`token` and `account`: who may use the board and the HTTP API."""
 
 import sys
-from typing import Annotated, Literal
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from chargewatch.cli.shared.flag_groups import ledger_flags
 from chargewatch.cli.shared.terminal import say
 from chargewatch.cli.shared.wiring import open_ledger, who
+
+if TYPE_CHECKING:
+    from schemas.access import Account, Token
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The name of the token or account.")]
 RoleName = Literal["producer", "viewer", "analyst", "operator", "adjudicator"]
@@ -42,8 +46,7 @@ def list_tokens() -> None:
     """
     from ledger import tokens
 
-    for each in tokens.every(open_ledger()):
-        say(f"{each.name}\t{each.role}\t{each.created_at:%Y-%m-%d}")
+    _list(tokens.every(open_ledger()))
 
 
 @token.command("revoke")
@@ -82,8 +85,7 @@ def list_accounts() -> None:
     """
     from ledger import accounts
 
-    for each in accounts.every(open_ledger()):
-        say(f"{each.name}\t{each.role}\t{each.created_at:%Y-%m-%d}")
+    _list(accounts.every(open_ledger()))
 
 
 @account.command("password")
@@ -112,6 +114,11 @@ def remove_account(name: Name) -> None:
 
     accounts.remove(open_ledger(), name, by=who())
     say(f"Removed {name}.")
+
+
+def _list(holders: Iterable["Account | Token"]) -> None:
+    for each in holders:
+        say(f"{each.name}\t{each.role}\t{each.created_at:%Y-%m-%d}")
 
 
 def _password() -> str:

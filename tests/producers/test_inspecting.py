@@ -30,6 +30,17 @@ def test_inspect_gives_json_for_an_empty_list(cli):
     assert json.loads(cli("inspect", "-", "--json", stdin="[]").stdout)["rows"] == 0
 
 
+def test_inspect_gives_a_rejection_as_rejected_jsonl_does(cli, tmp_path):
+    (tmp_path / "export.csv").write_text(
+        "employee,charge_number,date_worked,hours\nEMP-1,CN-1,2026-04-06,8\nEMP-1,CN-1,2026-04-07,seven\n"
+    )
+
+    (rejection,) = json.loads(cli("inspect", "export.csv", "--json", status=1).stdout)["first_rejections"]
+
+    assert (rejection["source"], rejection["row"]) == ("export.csv", 3)
+    assert "seven" in rejection["reason"]
+
+
 def test_pseudonym_uses_the_services_people_table_and_refuses_another_key(service, tmp_path):
     (tmp_path / "people.csv").write_text("employee,alias\nEMP-7,Ada Roe\n")
     service("submit", "--reference", "people.csv")
