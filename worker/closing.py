@@ -32,30 +32,17 @@ def close_period(
     control: tuple[ControlTotal, ...] | None = None,
     while_waiting: Callable[[], None] = lambda: None,
 ) -> StoredClose:
-    """A close is safe to repeat, so one that fails, is lost or meets a Redis restart is simply sent again."""
-    failures, outage_ends = 0, None
-    while True:
-        try:
-            state = _run_chord(app, ledger, period, control, while_waiting)
-        except (redis.RedisError, OperationalError, RuntimeError) as error:
-            outage_ends = outage_ends or time.monotonic() + _OUTAGE_SECONDS
-            if time.monotonic() > outage_ends:
-                raise unavailable(error, ledger.address) from None
-            time.sleep(0.5)
-            continue
-        outage_ends = None
-        if state is None:
-            continue
-        if state["status"] == "SUCCESS":
-            if state["result"] and (close := closes.get(ledger, period, state["result"])):
-                return close
-            known = ", ".join(answers.periods(ledger)) or "none yet"
-            raise NotFound(f"No entry has been judged in period {period!r}. The periods with entries: {known}.")
-        if (failures := failures + 1) == _ATTEMPTS:
-            raise ChargewatchError(
-                f"The close of {period} failed {failures} times ({type(state['result']).__name__}). "
-                "Nothing is lost: see the workers' logs, then close it again."
-            )
+    revision = _see_through(app, ledger, period, lambda: start_close(app, period, control), while_waiting)
+    if revision and (close := closes.get(ledger, period, revision)):
+        return close
+    known = ", ".join(answers.periods(ledger)) or "none yet"
+    raise NotFound(f"No entry has been judged in period {period!r}. The periods with entries: {known}.")
+
+
+def settle_period(app: Celery, ledger: Ledger, period: str, while_waiting: Callable[[], None]) -> None:
+    """The first half of a close, which brings the period's flat lines to light and makes no report."""
+    whole = app.tasks[SETTLE_SHARD].si(period, 0, 1)
+    _see_through(app, ledger, period, lambda: str(whole.clone().apply_async().id), while_waiting)
 
 
 def start_close(app: Celery, period: str, control: tuple[ControlTotal, ...] | None = None) -> str:
@@ -68,6 +55,33 @@ def start_close(app: Celery, period: str, control: tuple[ControlTotal, ...] | No
 def close_in_hand(ledger: Ledger) -> bool:
     """Whether some worker has taken a step of a close, and not finished it."""
     return _any_closes(ledger.redis.hvals(_TASKS_IN_HAND))
+
+
+def _see_through(
+    app: Celery, ledger: Ledger, period: str, send: Callable[[], str], while_waiting: Callable[[], None]
+) -> Any:
+    """A close is safe to repeat, so one that fails, is lost or meets a Redis restart is simply sent again."""
+    failures, outage_ends = 0, None
+    while True:
+        try:
+            _refuse_if_full(ledger)
+            state = _wait_for(app, ledger, send(), while_waiting)
+        except (redis.RedisError, OperationalError, RuntimeError) as error:
+            outage_ends = outage_ends or time.monotonic() + _OUTAGE_SECONDS
+            if time.monotonic() > outage_ends:
+                raise unavailable(error, ledger.address) from None
+            time.sleep(0.5)
+            continue
+        outage_ends = None
+        if state is None:
+            continue
+        if state["status"] == "SUCCESS":
+            return state["result"]
+        if (failures := failures + 1) == _ATTEMPTS:
+            raise ChargewatchError(
+                f"The close of {period} failed {failures} times ({type(state['result']).__name__}). "
+                "Nothing is lost: see the workers' logs, then close it again."
+            )
 
 
 def _any_closes(messages: list[str]) -> bool:
@@ -87,16 +101,8 @@ def _refuse_if_full(ledger: Ledger) -> None:
         raise unavailable(redis.OutOfMemoryError(), ledger.address)
 
 
-def _run_chord(
-    app: Celery,
-    ledger: Ledger,
-    period: str,
-    control: tuple[ControlTotal, ...] | None,
-    while_waiting: Callable[[], None],
-) -> dict[str, Any] | None:
-    """The callback's final state, or `None` if the chord was lost."""
-    _refuse_if_full(ledger)
-    result_id = start_close(app, period, control)
+def _wait_for(app: Celery, ledger: Ledger, result_id: str, while_waiting: Callable[[], None]) -> dict[str, Any] | None:
+    """The task's final state, or `None` if it was lost."""
     pause, last_seen = _POLL_SECONDS, time.monotonic()
     while (state := app.backend.get_task_meta(result_id))["status"] not in states.READY_STATES:
         _refuse_if_full(ledger)

@@ -12,10 +12,7 @@ from chargewatch.cli.shared.terminal import say, tell
 from chargewatch.runtime.private import Runtime
 from ledger import answers, basis, queue
 from policy.model.choosing import ASKS_A_MODEL
-from worker.closing import close_period
-from worker.reporting import settle_shard
-
-_RECLAIM_SECONDS = 30
+from worker.closing import close_period, settle_period
 
 
 def run_job(runtime: Runtime, submitter: Submitter, paths: Sequence[Path], reference: Path | None, out: Path) -> bool:
@@ -53,5 +50,5 @@ def run_job(runtime: Runtime, submitter: Submitter, paths: Sequence[Path], refer
 def _wait_for_flat_lines(runtime: Runtime) -> None:
     """A close brings flat lines to light and waits for no model, so a run has them read first."""
     for period in answers.periods(runtime.ledger):
-        settle_shard(runtime.ledger, period, shard=0, shards=1, reclaim_seconds=_RECLAIM_SECONDS)
+        settle_period(runtime.app, runtime.ledger, period, runtime.check)
     runtime.settle()

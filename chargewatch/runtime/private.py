@@ -14,9 +14,10 @@ from celery.bootsteps import TERMINATE
 
 from chargewatch.runtime.children import own_command, running
 from chargewatch.runtime.model_calls import model_calls, model_calls_in_process
-from chargewatch.runtime.redis_server import find_server, redis_in, socket_in
+from chargewatch.runtime.redis_server import redis_in
 from ledger import status
 from ledger.connection import Ledger, connect
+from ledger.local_server import find_server, url_in
 from ledger.status import Status
 from schemas.errors import ChargewatchError
 from schemas.settings import Settings
@@ -64,7 +65,7 @@ def _on_redis(settings: Settings, endpoint: Endpoint | None) -> Iterator[Runtime
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="chargewatch-")))
         stack.enter_context(redis_in(folder, durable=False))
-        url = f"unix://{socket_in(folder)}"
+        url = url_in(folder)
         log = stack.enter_context((folder / "worker.log").open("wb"))
         command = own_command("worker", "--private", "--concurrency", str(slots))
         env = {"CHARGEWATCH_REDIS_URL": url, "TMPDIR": str(folder)}  # it is killed, so it cannot clean up

@@ -17,6 +17,8 @@ from evals.chaos.storm import Storm
 from evals.generate.quarter import PERIOD
 from schemas.errors import ChargewatchError
 
+_RECLAIM_SECONDS = 2
+
 _say = partial(print, flush=True)
 
 
@@ -60,7 +62,7 @@ def _run_calmly(folder: Path, feed: Feed) -> verdict.Closed:
 
 def _run_in_storm(folder: Path, feed: Feed, seed: int, calm: verdict.Closed) -> list[str]:
     outs = [folder / "one-close", folder / "other-close"]
-    with service_in(folder) as service:
+    with service_in(folder, reclaim_seconds=_RECLAIM_SECONDS) as service:
         storm = Storm(service, seed, _say)
         storm.stream(feed)
         storm.close_twice(outs)

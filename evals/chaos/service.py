@@ -1,7 +1,6 @@
-"""A service of our own to break: a durable Redis, and chargewatch's commands as real processes."""
+"""A service of our own to break or to time: a Redis, and chargewatch's commands as real processes."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -10,11 +9,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ledger import keys
+from ledger import keys, local_server
 from ledger.connection import connect
-from schemas.errors import ChargewatchError, LedgerUnavailable
+from schemas.errors import ChargewatchError
 
-_RECLAIM_SECONDS = 2
 _PATIENCE_SECONDS = 600
 _POLL_SECONDS = 0.002  # well under the time that a batch takes
 
@@ -64,14 +62,14 @@ class Process:
 
 
 class Service:
-    def __init__(self, folder: Path, durable: bool) -> None:
+    def __init__(self, folder: Path, durable: bool, reclaim_seconds: float | None) -> None:
         self.folder, self._durable = folder, durable
-        self.url = f"unix://{folder / 'redis.sock'}"
+        self.url = local_server.url_in(folder)
         self._started: list[Process] = []
         self._env = {name: value for name, value in os.environ.items() if not name.startswith("CHARGEWATCH_")} | {
             "CHARGEWATCH_REDIS_URL": self.url,
             "CHARGEWATCH_DATA_DIR": str(folder.parent),  # so that both runs have one pseudonym key
-            "CHARGEWATCH_RECLAIM_SECONDS": str(_RECLAIM_SECONDS),
+            "CHARGEWATCH_RECLAIM_SECONDS": str(reclaim_seconds or ""),
             "TMPDIR": str(folder),  # a killed worker cannot clean up
         }
 
@@ -79,12 +77,9 @@ class Service:
         return self._start([sys.executable, "-P", "-m", "chargewatch", *map(str, arguments)], str(arguments[0]))
 
     def start_redis(self) -> None:
-        if not (server := shutil.which("redis-server") or shutil.which("valkey-server")):
-            raise ChargewatchError("The chaos run needs redis-server or valkey-server on PATH. Install one.")
-        where = ["--port", "0", "--unixsocket", str(self.folder / "redis.sock"), "--dir", str(self.folder)]
-        durable = ["--save", "", "--appendonly", "yes" if self._durable else "no", "--appendfsync", "always"]
-        self.redis = self._start([server, *where, *durable], "redis")
-        wait_until(self._connects, "Redis to start")
+        self.redis = self._start(local_server.command_for(self.folder, durable=self._durable), "redis")
+        local_server.wait_until_up(self.folder, lambda: self.redis.running, self.redis.log)
+        self.ledger = connect(self.url)
 
     def packets_held(self, worker: Process) -> set[str]:
         held = self.ledger.redis.xpending_range(keys.INTAKE, keys.GROUP, "-", "+", 1_000)
@@ -93,25 +88,17 @@ class Service:
     def kill_all(self) -> None:
         for process in reversed(self._started):
             process.kill()
+        local_server.socket_in(self.folder).unlink(missing_ok=True)
 
     def _start(self, command: list[str], name: str) -> Process:
         self._started.append(Process(command, self._env, self.folder / f"{len(self._started):02}-{name}.log"))
         return self._started[-1]
 
-    def _connects(self) -> bool:
-        try:
-            self.ledger = connect(self.url)
-        except LedgerUnavailable:
-            if not self.redis.running:
-                raise ChargewatchError(f"Redis did not start: {self.redis.log.read_text()[-500:]}") from None
-            return False
-        return True
-
 
 @contextmanager
-def service_in(folder: Path, *, durable: bool = True) -> Iterator[Service]:
+def service_in(folder: Path, *, durable: bool = True, reclaim_seconds: float | None = None) -> Iterator[Service]:
     folder.mkdir()
-    service = Service(folder, durable)
+    service = Service(folder, durable, reclaim_seconds)
     try:
         service.start_redis()
         yield service
@@ -119,9 +106,9 @@ def service_in(folder: Path, *, durable: bool = True) -> Iterator[Service]:
         service.kill_all()
 
 
-def wait_until(condition: Callable[[], object], what: str) -> None:
+def wait_until(condition: Callable[[], object], what: str, every: float = _POLL_SECONDS) -> None:
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while not condition():
         if time.monotonic() > deadline:
             raise ChargewatchError(f"Gave up waiting for {what}.")
-        time.sleep(_POLL_SECONDS)
+        time.sleep(every)

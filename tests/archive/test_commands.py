@@ -1,7 +1,8 @@
 import json
 
-from chargewatch.runtime.redis_server import redis_in, socket_in
+from chargewatch.runtime.redis_server import redis_in
 from ledger.connection import connect
+from ledger.local_server import socket_in
 from tests.archive.conftest import OLD, contents_of
 
 

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from chargewatch.runtime.redis_server import redis_in, socket_in
+from chargewatch.runtime.redis_server import redis_in
 from ledger import status
 from ledger.connection import connect
+from ledger.local_server import socket_in
 from schemas.errors import ChargewatchError
 from tests.conftest import free_port, program, wait_for
 from tests.faults.conftest import PERIOD, ROWS, let_go, logged, settled, start_holding_worker, submit
