@@ -7,14 +7,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from evals.benchmarks import services, whole_runs
+from evals.benchmarks import scaling, services, whole_runs
+from evals.benchmarks.large_ledger import large_ledger
 
-_GROUPS = ("yardsticks", "scaling", "largest", "workers", "latency", "ledger")
+_GROUPS = ("yardsticks", "scaling", "workers", "latency", "ledger")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m evals.benchmarks", description=__doc__)
-    parser.add_argument("--rows", type=int, default=100_000, help="the largest sizes are ten times this")
+    parser.add_argument("--rows", type=int, default=100_000, help="the size of the timed run; the others follow it")
     parser.add_argument("--only", nargs="+", choices=_GROUPS, default=_GROUPS)
     options = parser.parse_args()
     gc.set_threshold(50_000, 20, 20)  # as the command line does, so that the yardsticks are not held back
@@ -25,11 +26,10 @@ def main() -> int:
         folder, rows = Path(scratch), options.rows
         groups = {
             "yardsticks": whole_runs.against_yardsticks(folder, rows),
-            "scaling": whole_runs.scaling(folder, rows),
-            "largest": whole_runs.largest(folder, 10 * rows),
-            "workers": services.two_workers(folder, rows // 5),
+            "scaling": scaling.tenfold(folder, 3 * rows),
+            "workers": services.two_workers(folder, 8 * rows // 100),
             "latency": services.latency(folder),
-            "ledger": services.large_ledger(folder, 10 * rows),
+            "ledger": large_ledger(folder, 10 * rows),
         }
         for measure in (measure for name in options.only for measure in groups[name]):
             verdict = {True: ": met", False: ": **missed**", None: ""}[measure.met]

@@ -1,7 +1,6 @@
 """How quickly the board's pages answer, once a generated quarter is stored and closed."""
 
 import re
-import time
 from collections.abc import Iterator
 from statistics import median
 
@@ -10,7 +9,7 @@ import httpx
 from evals.benchmarks.rig import Measure
 from evals.chaos.service import Service, wait_until
 from evals.generate.quarter import PERIOD
-from ledger import closes, tokens
+from ledger import tokens
 from ledger.casework import projection
 from schemas.access import Role
 
@@ -19,14 +18,12 @@ _REQUESTS = 20
 
 
 def page_times(service: Service, rows: int) -> Iterator[Measure]:
-    """`service` has a worker, and the quarter stored."""
+    """`service` has a worker, and the quarter closed."""
     address = _serve(service)
     token = tokens.add(service.ledger, "benchmark", Role.OPERATOR, by="benchmark")
     headers = {"Authorization": f"Bearer {token}"}
     with httpx.Client(base_url=address, headers=headers, timeout=120, trust_env=False) as board:
-        board.post(f"/periods/{PERIOD.name}/close")
-        while not closes.standing(service.ledger, PERIOD.name)[0] or projection.is_behind(service.ledger, 0):
-            time.sleep(1)
+        wait_until(lambda: not projection.is_behind(service.ledger, 0), "the board to catch up", every=1)
         for name, page in _pages(board).items():
             times = [board.get(page).raise_for_status().elapsed.total_seconds() * 1000 for _ in range(_REQUESTS)]
             result = f"median {median(times):.0f} ms, worst {max(times):.0f} ms"

@@ -1,17 +1,26 @@
-"""What the benchmarks share: generated files, and timed commands with their peak memory."""
+"""What the benchmarks share: generated files, warm workers, and the clock and memory gauge."""
 
 import os
 import subprocess
 import sys
+import threading
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from evals.chaos.service import Process, Service, wait_until
 from evals.generate.quarter import RowPlan
 from evals.generate.rows import write_rows
+from ledger import status
 from schemas.errors import ChargewatchError
 
-_LOOK_SECONDS = 0.2
+KEY = b"a key for benchmarks"
+REPEATS = 3  # a short timing is made this often, and the median is kept
+
+_LOOK_SECONDS = 0.02
+_GAUGE_SECONDS = 0.2
 
 
 class Measure(NamedTuple):
@@ -19,11 +28,6 @@ class Measure(NamedTuple):
     result: str
     target: str = ""
     met: bool | None = None
-
-
-class Timed(NamedTuple):
-    seconds: float
-    peak_megabytes: float  # of the largest Python process
 
 
 def rows_in(folder: Path, plan: RowPlan) -> Path:
@@ -34,40 +38,58 @@ def rows_in(folder: Path, plan: RowPlan) -> Path:
     return made
 
 
-def timed_run(rows: Path) -> Timed:
+def seconds_to_run(rows: Path) -> float:
     """`chargewatch run`, from the start of the process to its end."""
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "chargewatch",
-        "run",
-        "entries.csv",
-        "--reference",
-        "reference",
-        "--out",
-        "out",
-    ]
+    command = [sys.executable, "-P", "-m", "chargewatch", "run", "entries.csv", "--reference", "reference"]
     env = os.environ | {"CHARGEWATCH_DATA_DIR": str(rows)}
-    started, peak = time.perf_counter(), 0.0
-    with subprocess.Popen(command, cwd=rows, env=env, stdout=subprocess.DEVNULL) as process:
-        while True:
-            try:
-                process.wait(_LOOK_SECONDS)
-                break
-            except subprocess.TimeoutExpired:
-                peak = max(peak, _peak_megabytes(process.pid))
-    if process.returncode:
-        raise ChargewatchError(f"`chargewatch run` on {rows.name} ended with status {process.returncode}.")
-    return Timed(time.perf_counter() - started, peak)
+    started = time.perf_counter()
+    if failed := subprocess.call([*command, "--out", "out"], cwd=rows, env=env, stdout=subprocess.DEVNULL):
+        raise ChargewatchError(f"`chargewatch run` on {rows.name} ended with status {failed}.")
+    return time.perf_counter() - started
 
 
-def _peak_megabytes(pid: int) -> float:
-    """The high-water mark of a process or any Python descendant. Zero where there is no /proc."""
+def start_worker(service: Service, slots: int = 1) -> Process:
+    """Returns once the worker is looking for work."""
+    before = status.read(service.ledger).workers
+    worker = service.start("worker", "--concurrency", slots)
+    wait_until(lambda: status.read(service.ledger).workers > before, "a worker to start")
+    return worker
+
+
+def settle(service: Service) -> None:
+    wait_until(lambda: status.read(service.ledger).settled, "the workers to finish", every=_LOOK_SECONDS)
+
+
+@contextmanager
+def memory_gauge() -> Iterator[Callable[[], float]]:
+    """Reads the most megabytes that any Python process started from this one has held. Zero with no /proc."""
+    peak, done = 0.0, threading.Event()
+
+    def watch() -> None:
+        nonlocal peak
+        while not done.wait(_GAUGE_SECONDS):
+            peak = max([peak, *map(_megabytes, _descendants(os.getpid()))])
+
+    threading.Thread(target=watch, daemon=True).start()
     try:
-        status = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
-        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        yield lambda: peak
+    finally:
+        done.set()
+
+
+def _descendants(pid: int) -> Iterator[int]:
+    for child in map(int, _about(pid, f"task/{pid}/children").split()):
+        yield child
+        yield from _descendants(child)
+
+
+def _megabytes(pid: int) -> float:
+    fields = dict(line.split(":", 1) for line in _about(pid, "status").splitlines())
+    return 0 if "-server" in fields.get("Name", "") else int(fields.get("VmHWM", "0").split()[0]) / 1024
+
+
+def _about(pid: int, name: str) -> str:
+    try:
+        return Path(f"/proc/{pid}/{name}").read_text()
     except OSError:
-        return 0
-    own = 0 if "-server" in status["Name"] else int(status.get("VmHWM", "0").split()[0]) / 1024
-    return max([own, *(_peak_megabytes(int(child)) for child in children)])
+        return ""

@@ -4,11 +4,14 @@ import multiprocessing
 import os
 import time
 from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 
 from celery import Celery
 
+from evals.benchmarks.rig import KEY
 from evals.chaos.service import Service, wait_until
 from ledger import codec
 from policy.loading import builtin_policy
@@ -27,7 +30,6 @@ from schemas.entries import Arrival, Row
 from schemas.receipts import Version
 from schemas.tables import Reference
 
-_KEY = b"a key for benchmarks"
 _ANSWERS = "baseline-answers"
 
 
@@ -36,9 +38,9 @@ class Bare:
 
     def __init__(self, folder: Path) -> None:
         self.policy = builtin_policy()
-        tables = read_tables(folder / "reference", ReadOptions(), _KEY, self.policy)
+        tables = read_tables(folder / "reference", ReadOptions(), KEY, self.policy)
         self.books = Books(Reference.model_validate({file.table.value: file.rows for file in tables}))
-        source = open_source(folder / "entries.csv", ReadOptions(), Pseudonyms(_KEY, self.policy), self.policy)
+        source = open_source(folder / "entries.csv", ReadOptions(), Pseudonyms(KEY, self.policy), self.policy)
         self.rows = [each.entry for each in source if isinstance(each, Arrival) and isinstance(each.entry, Row)]
 
     def judge(self, day: list[Row]) -> list[Determination]:
@@ -62,8 +64,9 @@ def bare_policy_seconds(folder: Path) -> tuple[float, float]:
     return read - started, time.perf_counter() - read
 
 
-def task_an_entry_rate(service: Service, folder: Path) -> float:
-    """Entries a second with a Celery task and a write for each, on a warm worker with a slot a core.
+@contextmanager
+def task_an_entry(service: Service, folder: Path) -> Iterator[Callable[[], float]]:
+    """Measures entries a second with a Celery task and a write for each, on a warm worker with a slot a core.
 
     It is spared start-up, reading, the checks that span rows, events, the close and the reports.
     """
@@ -77,11 +80,7 @@ def task_an_entry_rate(service: Service, folder: Path) -> float:
         service.ledger.redis.hset(_ANSWERS, row.entry_id, repr(bare.judge([row])))
 
     task = app.task(judge_one, name="baseline.judge_one")
-    os.environ.setdefault("C_FORCE_ROOT", "1")
-    worker = multiprocessing.get_context("fork").Process(
-        target=app.worker_main,
-        args=(["--quiet", "worker", "--loglevel=ERROR", "--without-mingle", "--without-gossip"],),
-    )
+    worker = multiprocessing.get_context("fork").Process(target=_serve, args=(app, service.folder / "baseline.log"))
     worker.start()
 
     def judge_all(rows: list[Row]) -> None:
@@ -90,11 +89,23 @@ def task_an_entry_rate(service: Service, folder: Path) -> float:
             task.delay(codec.VERSION.encode(Version(row, "", 0)))
         wait_until(lambda: service.ledger.redis.hlen(_ANSWERS) == len(rows), "the baseline's tasks")
 
-    try:
-        judge_all(bare.rows[:20])
+    def rate() -> float:
         started = time.perf_counter()
         judge_all(bare.rows)
         return len(bare.rows) / (time.perf_counter() - started)
+
+    try:
+        judge_all(bare.rows[:20])
+        yield rate
     finally:
         worker.terminate()
         worker.join()
+
+
+def _serve(app: Celery, log: Path) -> None:
+    """Celery prints its warnings and farewells to the descriptors themselves."""
+    with log.open("wb") as file:
+        for stream in (1, 2):
+            os.dup2(file.fileno(), stream)
+    os.environ.setdefault("C_FORCE_ROOT", "1")
+    app.worker_main(["--quiet", "worker", "--loglevel=ERROR", "--without-mingle", "--without-gossip"])

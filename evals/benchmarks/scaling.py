@@ -1,0 +1,48 @@
+"""How the time grows with the rows. Start-up is left out, since a fixed cost would hide the growth."""
+
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from evals.benchmarks.rig import KEY, REPEATS, Measure, rows_in, settle, start_worker
+from evals.chaos.service import service_in
+from evals.generate.quarter import PERIOD, RowPlan
+from producers.options import ReadOptions
+from producers.submission import Producer
+from producers.table_submission import read_for, replace_tables
+from schemas.settings import Settings
+from worker.app import create_app
+from worker.closing import close_period
+
+_SHAPES = {"in date order": (False, False), "shuffled": (True, False), "on one charge number": (False, True)}
+
+
+def tenfold(folder: Path, rows: int) -> Iterator[Measure]:
+    for name, (shuffled, one_number) in _SHAPES.items():
+        few, many = (
+            rows_in(folder, RowPlan(rows=size, shuffled=shuffled, one_number=one_number)) for size in (rows // 10, rows)
+        )
+        small, large = median(_seconds_of_work(few) for _ in range(REPEATS)), _seconds_of_work(many)
+        result = f"{large / small:.1f}× ({small:.1f} s to {large:.1f} s)"
+        yield Measure(f"{rows // 10:,} to {rows:,} rows, {name}", result, "11× or less", large / small <= 11)
+
+
+def _seconds_of_work(made: Path) -> float:
+    """To store every row, then judge them, then close the period, as `run` does."""
+    with TemporaryDirectory(dir=made.parent) as scratch, service_in(Path(scratch, "s"), durable=False) as service:
+        ledger, options = service.ledger, ReadOptions()
+        producer = Producer(ledger, KEY)
+        replace_tables(ledger, read_for(producer, made / "reference", options))
+        worker = start_worker(service, os.cpu_count() or 1)
+        settle(service)
+        worker.freeze()
+        with create_app(ledger, Settings(), service.url) as app:
+            started = time.perf_counter()
+            producer.submit(producer.open(made / "entries.csv", options))
+            worker.wake()
+            settle(service)
+            close_period(app, ledger, PERIOD.name)
+            return time.perf_counter() - started
