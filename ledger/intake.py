@@ -20,11 +20,12 @@ _Change = Callable[[_Versions], None]
 
 
 class Batch:
-    """Arrivals, planned ahead as if none were stored yet, which is usual. The script refuses the plan otherwise."""
+    """Arrivals, planned ahead as if none were stored yet, as is usual. Where some are, it is planned again."""
 
     def __init__(self, arrivals: Sequence[Version], receipt: str) -> None:
         self._arrivals, self._receipt = arrivals, receipt
         self._entry_ids = list(dict.fromkeys(arrival.entry.entry_id for arrival in arrivals))
+        self._outcomes: list[versions.Outcome] = []
         nothing = [""] * len(self._entry_ids)
         self._as_new = _step(self._entry_ids, nothing, nothing, self._arrive, receipt)
 
@@ -41,7 +42,7 @@ class Batch:
         return Counter(self._outcomes)
 
     def _arrive(self, stored: _Versions) -> None:
-        self._outcomes: list[versions.Outcome] = []
+        self._outcomes.clear()
         for arrival in self._arrivals:
             entry_id = arrival.entry.entry_id
             if stored[entry_id]:

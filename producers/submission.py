@@ -81,7 +81,7 @@ class Producer:
         if source and replaces:
             self._supersede(file, source, replaces, receipt.id, tally)
         parts = (_part_of(receipt, outcomes) for outcomes in chunks(file, intake.BATCH))
-        ready = deque(islice(parts, 1))
+        ready = deque(islice(parts, 1))  # each part is read while Redis stores the one before
         while ready:
             self._wait_for_room()
             part = ready.popleft()

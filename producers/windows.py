@@ -1,6 +1,7 @@
 """A row's clock window, from its start and end."""
 
 from datetime import date, datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
 
 from producers.values.dates import Moment
 from producers.values.text import BadValue
@@ -8,6 +9,7 @@ from producers.values.text import BadValue
 _DAY = timedelta(days=1)
 
 
+@lru_cache(maxsize=4_096)  # most people keep the same few hours
 def clock_window(
     day: date, start: Moment, end: Moment, end_day: date | None, zone: tzinfo | None
 ) -> tuple[datetime, datetime] | tuple[None, None]:

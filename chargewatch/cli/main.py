@@ -1,5 +1,6 @@
 """The entry point, and the one place where an error becomes a message and an exit status."""
 
+import atexit
 import gc
 import os
 import signal
@@ -15,6 +16,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A batch makes thousands of short-lived tuples and no cycles; the default would collect all the while.
     gc.set_threshold(50_000, 20, 20)
+    atexit.register(gc.freeze)  # or a last collection delays the exit by a quarter of a second
     # So that private processes and temporary files are cleaned up on these, as on Ctrl-C.
     for stop in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) is not signal.SIG_IGN:

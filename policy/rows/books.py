@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from datetime import date
-from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 from policy.checks.ceiling import ceiling_on
 from policy.rows import lines
@@ -14,7 +14,7 @@ from schemas.hours import Millis
 from schemas.patterns import Topic
 from schemas.tables import Amendment, ChargeNumber, Reference, Seat
 
-_REMEMBERED = 65_536
+_Method = TypeVar("_Method", bound=Callable[..., Any])
 
 
 class Term(NamedTuple):
@@ -54,6 +54,20 @@ def _seat_as(kind: Kind, seat: Seat) -> Fact:
     return Fact(kind, lines.seat(seat), seat.effective_from, seat.effective_to)
 
 
+def _remembered(method: _Method) -> _Method:
+    """Row after row asks the same. Unlike `functools.cache`, this lets replaced tables be freed at once."""
+
+    def answer(books: "Books", *question: object) -> Any:
+        key = (method, question)
+        try:
+            return books._answers[key]
+        except KeyError:
+            found = books._answers[key] = method(books, *question)
+            return found
+
+    return cast(_Method, answer)
+
+
 class Books:
     def __init__(self, reference: Reference) -> None:
         self.reference = reference
@@ -73,14 +87,7 @@ class Books:
                 self._amendments[number].append(amendment)
         for seat in sorted(reference.roster or (), key=lines.seat):
             self._seats.setdefault(seat.charge_number, {}).setdefault(seat.employee, []).append(seat)
-        # Row after row asks the same questions, and the tables never change under one `Books`.
-        remember = lru_cache(_REMEMBERED)
-        self.lineage = remember(self._lineage)
-        self.term = remember(self._term)
-        self.assignment = remember(self._assignment)
-        self.ceiling = remember(self._ceiling)
-        self.ceilings_over = remember(self._ceilings_over)
-        self.limits = remember(self._limits)
+        self._answers: dict[object, Any] = {}
 
     def family(self, number: str) -> list[str]:
         """A charge number, then its descendants."""
@@ -89,14 +96,16 @@ class Books:
             family.extend(child for child in self._children.get(member, ()) if child != number)
         return family
 
-    def _lineage(self, number: str) -> list[str]:
+    @_remembered
+    def lineage(self, number: str) -> list[str]:
         """A charge number, then its ancestors."""
         lineage = [number]
         while (row := self.master.get(lineage[-1])) and row.parent and row.parent not in lineage:
             lineage.append(row.parent)
         return lineage
 
-    def _assignment(self, employee: str, number: str) -> Assignment:
+    @_remembered
+    def assignment(self, employee: str, number: str) -> Assignment:
         lineage = self.lineage(number)
         rosters = [self._seats[member] for member in lineage if member in self._seats]
         seats = [seat for roster in rosters for seat in roster.get(employee, ())]
@@ -107,14 +116,17 @@ class Books:
             noted=self.notes.about(employee, lineage),
         )
 
-    def _ceilings_over(self, number: str) -> list[Ceiling]:
+    @_remembered
+    def ceilings_over(self, number: str) -> list[Ceiling]:
         return [ceiling for member in self.lineage(number) if (ceiling := self.ceiling(member))]
 
-    def _limits(self, number: str, day: date) -> list[tuple[Ceiling, Millis]]:
+    @_remembered
+    def limits(self, number: str, day: date) -> list[tuple[Ceiling, Millis]]:
         """The ceilings that are in effect on a day, the nearest first."""
         return [(each, limit) for each in self.ceilings_over(number) if (limit := each.limit_on(day)) is not None]
 
-    def _term(self, number: str) -> Term | None:
+    @_remembered
+    def term(self, number: str) -> Term | None:
         rows = [self.master[member] for member in self.lineage(number) if member in self.master]
         start = next((row.start for row in rows if row.start), None)
         end = None
@@ -129,7 +141,8 @@ class Books:
         extensions = tuple(Fact(Kind.EXTENDED, lines.amendment(a), a.effective, a.new_end) for a in amendments)
         return Term(Fact(Kind.PERFORMANCE, lines.performance(start, end), start, end), extensions)
 
-    def _ceiling(self, number: str) -> Ceiling | None:
+    @_remembered
+    def ceiling(self, number: str) -> Ceiling | None:
         if (row := self.master.get(number)) is None:
             return None
         facts = [

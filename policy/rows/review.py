@@ -61,10 +61,10 @@ def _run_checks(facts: Facts, topics: Collection[Topic], policy: Policy) -> Find
     alike = () if policy.calendar.schedules else _ALIKE_FOR_MANY
     for topic, stated in facts.by_topic.items():
         if topic in topics and topic is not facts.claimed:
-            shared = topic in alike
-            findings[topic] = (
-                _for_anybody(topic, facts.worked, policy, *stated) if shared else run_check(topic, facts, policy)
-            )
+            if topic in alike:
+                findings[topic] = _for_anybody(topic, facts.worked, policy, *stated)
+            else:
+                findings[topic] = run_check(topic, facts, policy)
     if facts.claimed and facts.claimed in topics:
         findings[facts.claimed] = run_check(facts.claimed, facts, policy)
     return findings

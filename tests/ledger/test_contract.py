@@ -4,13 +4,15 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from ledger import amending, answers, basis, closes, committing, dossiers, queue, receipts, status
+from ledger import amending, answers, basis, closes, committing, counters, dossiers, intake, queue, receipts, status
 from ledger.committing import Judged
 from policy.loading import builtin_policy, parse_policy
 from producers.submission import Producer
 from producers.table_submission import NeedsConfirming, withdraw
+from schemas.entries import Row
 from schemas.errors import LedgerDisagrees
 from schemas.patterns import Reader
+from schemas.receipts import Version
 from tests.workbench import Workbench, row
 from worker.judging import judge
 
@@ -53,6 +55,31 @@ def test_any_earlier_content_is_a_duplicate_and_makes_no_event(bench):
         (1, "no-anomaly"),
         (2, "implausible-hours"),
     ]
+
+
+def test_an_entry_that_returns_later_in_one_file_is_a_duplicate_or_a_correction(bench, monkeypatch):
+    monkeypatch.setattr(intake, "BATCH", 2)
+    receipt = bench.submit(row("A"), row("B", hours=1), row("A"), row("C", hours=1), row("A", hours=17))
+    assert (receipt.new, receipt.duplicate, receipt.corrected) == (3, 1, 1)
+    assert bench.answers()["A"].pattern == "implausible-hours"
+
+
+def test_a_failure_while_redis_stores_a_batch_leaves_no_reply_for_another_command(ledger):
+    batch = intake.Batch([Version(Row("A", "EMP-1", "CN-1", APRIL[0], 1), "r1", 1)], "r1")
+    with pytest.raises(ZeroDivisionError):
+        batch.store(ledger, meanwhile=lambda: 1 / 0)
+    assert ledger.redis.echo("its own reply") == "its own reply"
+    batch.store(ledger)
+    assert status.read(ledger).accepted == 1
+
+
+def test_a_refused_answer_is_not_counted_with_the_rest_of_its_batch(bench):
+    bench.store(row("A", hours=9), row("OTHER", employee="EMP-2"), row("THIRD", employee="EMP-3"))
+    commit = judged_but_not_committed(bench.ledger)
+    bench.store(row("B", hours=9))
+    commit()
+    assert set(bench.patterns()) == {"OTHER", "THIRD"}
+    assert counters.read(bench.ledger)["pattern:no-anomaly"] == 2
 
 
 def test_the_later_modified_wins_whichever_arrives_last(bench):

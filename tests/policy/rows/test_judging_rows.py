@@ -4,6 +4,14 @@ import pytest
 
 from policy.citation import locate
 from policy.loading import builtin_policy, parse_policy
+from policy.rows.books import Books
+from policy.rows.day import work_out_day
+from policy.rows.facts import Surroundings
+from policy.rows.review import review_row
+from schemas.entries import Row
+from schemas.facts import Fact, Kind
+from schemas.hours import HOUR
+from schemas.tables import Reference
 from tests.workbench import Workbench, row
 from worker.explaining import explain
 
@@ -47,6 +55,25 @@ def flat_rows(days=P02, **values):
 @pytest.fixture
 def bench(real_ledger):
     return Workbench(real_ledger)
+
+
+def test_rows_that_are_alike_are_each_late_by_their_own_employees_schedule(real_ledger):
+    four_tens = '[[calendar.schedules]]\nname = "4/10"\nstarts = 2026-01-05\ncycle = "WWWW---"\nemployees = ["EMP-2"]\n'
+    bench = Workbench(real_ledger, edited(('count = "calendar"', 'count = "working"'), extra=four_tens))
+    bench.submit(row("A", recorded="2026-04-10"), row("B", employee="EMP-2", recorded="2026-04-10"))
+    assert bench.patterns() == {"A": "late-recorded", "B": CLEAN}
+
+
+def test_a_note_about_one_employee_never_reaches_a_row_that_is_alike():
+    outage = Fact(Kind.OUTAGE, "The time system was down.", P02[0], P02[9], stated=P02[9])
+    books = Books(Reference())
+    books.notes.by_scope["EMP-1", None] = [outage]
+    policy, patterns = builtin_policy(), []
+    for employee in ("EMP-1", "EMP-2"):
+        late = Row("A", employee, "CN-1", P02[0], HOUR, recorded=P02[9])
+        around = Surroundings("2026-P02", work_out_day(P02[0], [late], policy), {}, False, None)
+        patterns.append(review_row(late, around, books, policy).reading.pattern)
+    assert patterns == [CLEAN, "late-recorded"]
 
 
 def test_a_day_is_flagged_only_above_sixteen_hours_and_then_on_each_entry(bench):
