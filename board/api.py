@@ -17,8 +17,8 @@ from board.uploads import known_mapping
 from ledger import answers, receipts
 from ledger.connection import OUTAGES
 from monitoring import metrics
+from producers.files import spooled
 from producers.options import DateOrder, ReadOptions
-from producers.sources import spooled
 from schemas.base import Strict
 from schemas.determination import Doubt
 from schemas.patterns import Pattern, Reader, Topic

@@ -14,8 +14,8 @@ from fastapi import Depends, Request
 from starlette.datastructures import FormData, UploadFile
 
 from board.access import Analyst
-from producers.formats.opening import sha256_of
-from producers.mapping import builtin_mappings
+from producers.files import sha256_of
+from producers.headers.mapping import builtin_mappings
 from producers.options import ReadOptions
 from producers.values.text import one_line
 from schemas.errors import InputRefused

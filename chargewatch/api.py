@@ -8,9 +8,9 @@ from pathlib import Path
 
 from chargewatch.runtime.redis_server import service_url
 from ledger.connection import OUTAGES, connect, unavailable
+from producers.files import spooled
 from producers.options import DateOrder, DecimalMark, DurationUnit, ReadOptions
-from producers.pseudonyms import load_key
-from producers.sources import spooled
+from producers.pseudonym_key import load_key
 from producers.submission import Producer
 from schemas.errors import ChargewatchError, InputRefused
 from schemas.receipts import Receipt

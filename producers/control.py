@@ -6,14 +6,14 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from producers.columns import Column, Header, candidate_headers
 from producers.conventions import Rows, date_evidence, mark_evidence, settle_mark, settle_order
 from producers.filler import filler_reason, is_total
 from producers.formats.grid import Grid, Unreadable
 from producers.formats.opening import open_file, refusing
+from producers.headers.columns import Column, Header, candidate_headers
+from producers.headers.spellings import ENTRY_FIELDS, header_key
 from producers.limits import MAX_TABLE_HOURS, MAX_TABLE_ROWS
 from producers.options import DateOrder, DecimalMark, ReadOptions
-from producers.spellings import ENTRY_FIELDS, header_key
 from producers.values.dates import parse_stamp
 from producers.values.durations import parse_duration
 from producers.values.text import BadValue, one_line, parse_code

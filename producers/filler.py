@@ -2,7 +2,7 @@
 
 import re
 
-from producers.columns import Header
+from producers.headers.columns import Header
 from producers.values.text import one_line
 
 _TOTAL = r"(?:(?:grand|sub|report|daily|weekly|employee|project)[ -]?)?(?:totals?|sum|summe|gesamt|gesamtsumme)"

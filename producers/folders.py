@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from producers.spellings import header_key
+from producers.headers.spellings import header_key
 from schemas.errors import InputRefused
 from schemas.tables import Table
 

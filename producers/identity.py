@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from producers.binding import Binding
-from producers.columns import Column
+from producers.headers.binding import Binding
+from producers.headers.columns import Column
 from producers.names import name_key
 from producers.pseudonyms import Pseudonyms
 from schemas.entries import Row

@@ -5,7 +5,7 @@ from datetime import date
 from pathlib import Path
 
 from policy.layout import parse_record
-from producers.columns import Column
+from producers.headers.columns import Column
 from producers.matching import MatchReport, match_report, uncovered_dates_warning
 from producers.options import DateOrder, DurationUnit, ReadOptions
 from producers.pseudonyms import Pseudonyms

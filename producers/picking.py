@@ -6,9 +6,9 @@ from collections.abc import Callable
 from operator import itemgetter
 from typing import NamedTuple
 
-from producers.binding import Binding
-from producers.columns import Header, reader_of
-from producers.mapping import Condition
+from producers.headers.binding import Binding
+from producers.headers.columns import Header, reader_of
+from producers.headers.mapping import Condition
 from producers.values.text import Memo, bare
 
 

@@ -1,64 +1,17 @@
 """Keyed pseudonyms. Without the key, a reference cannot be traced to a name by guessing names."""
 
 import hmac
-import os
 import re
-import secrets
-import tempfile
 from collections.abc import Sequence
-from contextlib import suppress
 from hashlib import blake2b
-from pathlib import Path
 
 from producers.names import ADDRESS, SOMEBODY, OwnNames, mentions, name_key, own_names
 from producers.values.text import Memo, bare
-from schemas.errors import ChargewatchError
 from schemas.policy import Policy
-from schemas.settings import Settings
 from schemas.tables import Person
-
-KEY_FILE = "pseudonym.key"
 
 _DIGITS = 15  # among 100,000 people, two share a reference once in 200,000 keys
 _UNSPACED_SCRIPT = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af ]{2,}")
-
-
-def load_key(settings: Settings) -> bytes:
-    """The key that is set, or else the data folder's, which is made on first use."""
-    if settings.pseudonym_key:
-        key = os.fsencode(settings.pseudonym_key.get_secret_value()).strip()
-        if not key:
-            raise ChargewatchError("CHARGEWATCH_PSEUDONYM_KEY holds only spaces. Give it a key or unset it.")
-        return key
-    path = settings.data_dir / KEY_FILE
-    try:
-        if not path.exists():
-            _create_key(path)
-        key = path.read_bytes().strip()
-    except OSError as error:
-        raise ChargewatchError(
-            f"{path}: {error.strerror}. Set CHARGEWATCH_DATA_DIR to a folder that you can write to, "
-            "or set CHARGEWATCH_PSEUDONYM_KEY."
-        ) from error
-    if not key:
-        raise ChargewatchError(f"{path} is empty. Restore it from a backup, or delete it to make a new key.")
-    return key
-
-
-def _create_key(path: Path) -> None:
-    """A link appears whole or not at all, and of two processes that race, only one makes it."""
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=".key-") as draft:
-        draft.write(secrets.token_hex(32) + "\n")
-        draft.flush()
-        os.fsync(draft.fileno())
-        with suppress(FileExistsError):
-            os.link(draft.name, path)
-
-
-def fingerprint(key: bytes) -> str:
-    """Tells two keys apart without giving either away."""
-    return hmac.digest(key, b"fingerprint", "sha256").hex()[:16]
 
 
 class Pseudonyms:

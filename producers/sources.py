@@ -1,18 +1,13 @@
 """A file of entries, checked as a whole and then read a row at a time."""
 
-import io
-import shutil
-import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import IO
 
-from producers.binding import best_binding, require_columns
-from producers.folders import find_inputs
-from producers.formats.opening import open_file, refusing, sha256_of
+from producers.files import file_version, sha256_of
+from producers.formats.opening import open_file, refusing
+from producers.headers.binding import best_binding, require_columns
 from producers.options import ReadOptions
 from producers.pseudonyms import Pseudonyms
 from producers.records import read_records, split_records
@@ -22,8 +17,6 @@ from producers.values.text import one_line
 from schemas.entries import Outcome
 from schemas.errors import InputRefused
 from schemas.policy import Policy
-
-__all__ = ["Source", "find_inputs", "open_source", "spooled"]
 
 
 @dataclass(frozen=True)
@@ -78,23 +71,3 @@ def open_source(
 
 def _read_rows(survey: Survey, pseudonyms: Pseudonyms, employee: str | None) -> Iterator[Outcome]:
     return iter(RowReader(survey, pseudonyms, employee))
-
-
-def file_version(path: Path) -> tuple[int, int]:
-    """Changes whenever the file is written to."""
-    status = path.stat()
-    return status.st_size, status.st_mtime_ns
-
-
-@contextmanager
-def spooled(content: bytes | IO[bytes]) -> Iterator[Path]:
-    """`content` as a file that can be read twice. It holds names, so it is private and never outlives this."""
-    with tempfile.NamedTemporaryFile(prefix="chargewatch-") as file:
-        try:
-            shutil.copyfileobj(io.BytesIO(content) if isinstance(content, bytes) else content, file)
-            file.flush()
-        except OSError as error:
-            raise InputRefused(
-                f"The input could not be copied: {error.strerror}. Set TMPDIR to a folder with room for it."
-            ) from None
-        yield Path(file.name)

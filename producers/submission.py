@@ -17,7 +17,8 @@ from ledger.versions import Outcome as Stored
 from policy.layout import parse_record
 from producers.matching import MatchReport, match_report, uncovered_dates_warning
 from producers.options import ReadOptions
-from producers.pseudonyms import Pseudonyms, fingerprint
+from producers.pseudonym_key import fingerprint
+from producers.pseudonyms import Pseudonyms
 from producers.sources import Source, open_source
 from schemas.entries import Arrival, Entry, Outcome, Rejected, Row
 from schemas.errors import InputRefused, LedgerUnavailable

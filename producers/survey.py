@@ -8,12 +8,12 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import islice
 
-from producers.binding import Binding
-from producers.columns import reader_of
 from producers.conventions import Rows, date_evidence, mark_evidence, settle_mark, settle_order
 from producers.formats.grid import Unreadable
+from producers.headers.binding import Binding
+from producers.headers.columns import reader_of
+from producers.headers.spellings import header_key
 from producers.options import DateOrder, DecimalMark, DurationUnit, ReadOptions
-from producers.spellings import header_key
 from producers.values.dates import parse_moment
 from producers.values.durations import UNITS, bare_number
 from producers.values.text import BadValue, bare

@@ -31,9 +31,9 @@ from monitoring.event_schemas import schema_files
 from monitoring.metrics import render_metrics
 from monitoring.pack.container import Manifest
 from monitoring.stats import Stats
+from producers.headers.mapping import Mapping, builtin_mappings
+from producers.headers.spellings import ENTRY_FIELDS
 from producers.inspection import Inspection
-from producers.mapping import Mapping, builtin_mappings
-from producers.spellings import ENTRY_FIELDS
 from schemas.drills import Drill
 from schemas.pilot import Aggregate
 from schemas.policy import Policy

@@ -6,10 +6,10 @@ import tempfile
 from pathlib import Path
 
 from ledger import answers, closes, events, status
+from producers.files import spooled
 from producers.options import ReadOptions
-from producers.sources import spooled
 from producers.submission import Producer
-from producers.table_submission import read_for, replace_tables
+from producers.tables.replacing import read_for, replace_tables
 from worker import draining, reporting
 
 DATA = Path(__file__).parent / "data"

@@ -12,11 +12,12 @@ from board.rendering import back, render
 from board.uploads import Upload, UploadForm, received
 from ledger import actions, basis, receipts, status
 from ledger.casework import projection
+from producers.headers.mapping import builtin_mappings
 from producers.inspection import Inspection, inspect_source
-from producers.mapping import builtin_mappings
 from producers.pseudonyms import Pseudonyms
-from producers.table_submission import NeedsConfirming, people_after, read_for, replace_tables
-from producers.tables import TableFile
+from producers.tables.floods import NeedsConfirming
+from producers.tables.reading import TableFile
+from producers.tables.replacing import people_after, read_for, replace_tables
 from schemas.casework import Act, Action
 from schemas.errors import Conflict
 

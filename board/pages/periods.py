@@ -21,8 +21,8 @@ from ledger.connection import unavailable
 from monitoring.reports.wording import shortfalls
 from policy.concentration import status_of, tests_passed
 from producers.control import read_control
+from producers.files import spooled
 from producers.options import ReadOptions
-from producers.sources import spooled
 from producers.values.text import one_line
 from schemas.casework import Act, Action, State
 from schemas.closing import ControlTotal

@@ -39,7 +39,7 @@ def watch(
 
     Example: chargewatch watch /srv/exports
     """
-    from producers.watching import Watcher
+    from producers.continuous.watching import Watcher
 
     if not folder.is_dir():
         raise InputRefused(f"{folder} is not a folder. Make it, or check the path.")
@@ -74,7 +74,7 @@ def poll(
     """
     import httpx
 
-    from producers.polling import PagedFeed
+    from producers.continuous.polling import PagedFeed
 
     settings = current_settings()
     intake = _Intake("poll", settings, policy, options, source)
@@ -96,8 +96,8 @@ class _Intake:
         import structlog
 
         from monitoring.logs import configure_logging, log_event
-        from producers.mapping import load_mapping
-        from producers.pseudonyms import load_key
+        from producers.headers.mapping import load_mapping
+        from producers.pseudonym_key import load_key
         from producers.submission import Producer
 
         if options.mapping:
@@ -110,7 +110,7 @@ class _Intake:
         self._service, self._options, self._source, self._log = service, options, source, structlog.get_logger()
 
     def run(self, step: Callable[[], bool | None], every: float | None) -> None:
-        from producers.persisting import keep_going
+        from producers.continuous.persisting import keep_going
 
         self._log.info(f"{self._service}.started")
         with suppress(*(() if every is None else (KeyboardInterrupt,))):
@@ -121,7 +121,8 @@ class _Intake:
         self._note(self._producer.submit(file, source=self._source).receipt)
 
     def store_table(self, path: Path) -> None:
-        from producers.table_submission import NeedsConfirming, read_for, replace_tables
+        from producers.tables.floods import NeedsConfirming
+        from producers.tables.replacing import read_for, replace_tables
 
         files = read_for(self._producer, path, self._options, self._source)
         try:

@@ -34,7 +34,8 @@ def rows(
 
     Example: chargewatch generate rows --size 100000 --shuffled --out sample
     """
-    from evals.generate.rows import RowPlan, write_expected, write_rows
+    from evals.generate.quarter import RowPlan
+    from evals.generate.rows import write_expected, write_rows
 
     plan = RowPlan(size, seed, shuffled, one_number, elevated)
     with _filling(out):

@@ -87,7 +87,7 @@ def doctor(as_json: JsonFlag = False) -> None:
 
     from ledger.connection import OUTAGES, unavailable
     from monitoring.doctor import check_ledger, check_machine, from_error
-    from producers.pseudonyms import KEY_FILE, fingerprint, load_key
+    from producers.pseudonym_key import KEY_FILE, fingerprint, load_key
     from schemas.errors import ChargewatchError
 
     settings = current_settings()

@@ -42,10 +42,10 @@ def inspect(
     Example: chargewatch inspect export.csv --reference tables
     """
     from policy.loading import load_policy
-    from producers.drafting import draft_mapping
+    from producers.files import spooled
+    from producers.headers.drafting import draft_mapping
     from producers.inspection import inspect_source
     from producers.pseudonyms import Pseudonyms
-    from producers.sources import spooled
 
     with ExitStack() as stack:
         name = "standard input" if str(file) == "-" else None
@@ -82,7 +82,8 @@ def pseudonym(
     """
     from policy.loading import load_policy
     from producers.names import name_key
-    from producers.pseudonyms import Pseudonyms, load_key
+    from producers.pseudonym_key import load_key
+    from producers.pseudonyms import Pseudonyms
 
     if not name_key(name):
         raise InputRefused("That is not a name. Give a name, an address or a staff number.")
@@ -96,7 +97,7 @@ def pseudonym(
 
 def _service_basis(settings: "Settings", key: bytes) -> "Basis | None":
     from ledger import basis
-    from producers.pseudonyms import fingerprint
+    from producers.pseudonym_key import fingerprint
 
     try:
         ledger = open_ledger()
@@ -110,7 +111,7 @@ def _service_basis(settings: "Settings", key: bytes) -> "Basis | None":
 
 
 def _tables(path: Path | None, options: ReadOptions, key: bytes, policy: "Policy") -> "Reference":
-    from producers.tables import read_tables
+    from producers.tables.reading import read_tables
     from schemas.tables import Reference
 
     files = read_tables(path, options, key, policy) if path else []

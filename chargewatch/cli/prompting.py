@@ -54,7 +54,8 @@ def prompt(
 def _records_in(path: Path, settings: "Settings", policy: "Policy") -> list[str]:
     """As they would be stored, with pseudonyms in the place of names."""
     from producers.options import ReadOptions
-    from producers.pseudonyms import Pseudonyms, load_key
+    from producers.pseudonym_key import load_key
+    from producers.pseudonyms import Pseudonyms
     from producers.sources import open_source
     from schemas.entries import Arrival, Record, Rejected
 

@@ -34,7 +34,7 @@ def run(
     from chargewatch.runtime.private import private_runtime
     from ledger import basis
     from policy.model.choosing import ASKS_A_MODEL
-    from producers.pseudonyms import load_key
+    from producers.pseudonym_key import load_key
     from producers.submission import Producer
     from schemas.patterns import Reader
     from worker.model.endpoint import endpoint_of

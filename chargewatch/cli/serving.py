@@ -31,7 +31,7 @@ def serve(host: HostFlag = LOOPBACK, port: PortFlag = PORT, policy: PolicyFlag =
     from board.server import address_of, listen
     from chargewatch.runtime.redis_server import service_url
     from monitoring.logs import configure_logging, log_event
-    from producers.pseudonyms import load_key
+    from producers.pseudonym_key import load_key
     from producers.submission import Producer
     from worker.app import create_app
 

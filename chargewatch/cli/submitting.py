@@ -58,7 +58,7 @@ def submit(
     ledger = open_ledger()
 
     from chargewatch.cli.shared.submitter import Submitter
-    from producers.pseudonyms import load_key
+    from producers.pseudonym_key import load_key
     from producers.submission import Producer
 
     submitter = Submitter(
@@ -112,12 +112,12 @@ def withdraw(
 
     Example: chargewatch withdraw r3f9a1c20be
     """
-    from producers import table_submission
+    from producers import withdrawing
 
     ledger = open_ledger()
-    withdrawn = table_submission.withdraw(ledger, receipt)
+    withdrawn = withdrawing.withdraw(ledger, receipt)
     say(f"Withdrew {receipt} ({withdrawn.file}).")
-    for later in table_submission.may_rest_on(ledger, withdrawn):
+    for later in withdrawing.may_rest_on(ledger, withdrawn):
         tell(
             f"Warning: {later.file} ({later.id}) came later and had duplicates. Any that first came in {receipt} "
             "were withdrawn too. Submit it again to keep them."

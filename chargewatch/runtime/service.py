@@ -11,7 +11,7 @@ from chargewatch.runtime.model_calls import endpoint_for
 from chargewatch.runtime.redis_server import redis_in, service_url
 from ledger import basis
 from ledger.connection import connect
-from producers.pseudonyms import fingerprint, load_key
+from producers.pseudonym_key import fingerprint, load_key
 from schemas.errors import LedgerUnavailable
 from schemas.patterns import Reader
 from schemas.policy import Policy

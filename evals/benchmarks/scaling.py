@@ -12,7 +12,7 @@ from evals.chaos.service import service_in
 from evals.generate.quarter import PERIOD, RowPlan
 from producers.options import ReadOptions
 from producers.submission import Producer
-from producers.table_submission import read_for, replace_tables
+from producers.tables.replacing import read_for, replace_tables
 from schemas.settings import Settings
 from worker.app import create_app
 from worker.closing import close_period

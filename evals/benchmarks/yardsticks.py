@@ -24,7 +24,7 @@ from policy.rows.review import review_row
 from producers.options import ReadOptions
 from producers.pseudonyms import Pseudonyms
 from producers.sources import open_source
-from producers.tables import read_tables
+from producers.tables.reading import read_tables
 from schemas.determination import Determination
 from schemas.entries import Arrival, Row
 from schemas.receipts import Version

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evals.generate.files import write_csv
-from evals.generate.rows import RowPlan, write_expected, write_rows
+from evals.generate.quarter import RowPlan
+from evals.generate.rows import write_expected, write_rows
 
 _MIN_FILES = 6
 _ROWS_A_FILE = 5_000

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from evals.generate.files import create
-from evals.generate.quarter import PERIOD
+from evals.generate.quarter import PERIOD, RowPlan
 from evals.generate.records import STANDARD_SIZE, generate_records
-from evals.generate.rows import RowPlan, write_rows
+from evals.generate.rows import write_rows
 
 
 def write_demo(folder: Path) -> None:

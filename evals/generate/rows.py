@@ -13,8 +13,6 @@ from evals.generate.files import write_csv
 from evals.generate.procedure import DAY, PERIODS, Cells
 from evals.generate.quarter import DAYS, PERIOD, PlantedRow, Quarter, RowPlan
 
-__all__ = ["RowPlan", "write_expected", "write_rows"]
-
 _YEAR_START, _YEAR_END = PERIODS[0].first, PERIODS[-1].last
 _OPENING_HOURS = 400.0
 _SHUFFLE_PILES = 64

@@ -9,8 +9,8 @@ from functools import partial
 
 from producers.formats.decoding import TextFile
 from producers.formats.grid import Grid, Line
+from producers.headers.spellings import KNOWN_HEADERS, header_key
 from producers.limits import MAX_ROW_CHARS, MAX_TITLE_ROWS
-from producers.spellings import KNOWN_HEADERS, header_key
 
 _SEPARATORS = {",": "CSV", ";": "CSV with semicolons", "\t": "TSV", "|": "CSV with bars"}
 _MOST_LINES_IN_A_ROW = 250

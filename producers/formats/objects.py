@@ -8,8 +8,8 @@ from typing import Any, TextIO, TypeAlias
 
 from producers.formats.decoding import TextFile, too_long
 from producers.formats.grid import Grid, Line, Unreadable
+from producers.headers.spellings import header_key
 from producers.limits import MAX_COLUMNS, MAX_NESTING, MAX_ROW_CHARS
-from producers.spellings import header_key
 from producers.values.text import SEVERAL_VALUES
 from schemas.tables import Table
 

@@ -1,6 +1,5 @@
 """Tells a file's format, and names the file in whatever refuses it."""
 
-import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -46,11 +45,6 @@ def open_file(path: Path, encoding: str | None) -> Opened:
     if head.lstrip().startswith("<"):
         raise Unreadable("it is a web page or XML. Export it as CSV, xlsx or JSON.")
     return Opened([] if _RECORD_LINE.search(head) else [delimited_grid(text)], text)
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from ledger.casework import projection
 from ledger.connection import connect
 from producers.options import ReadOptions
 from producers.submission import Producer
-from producers.table_submission import read_for, replace_tables
+from producers.tables.replacing import read_for, replace_tables
 from worker import draining, reporting
 
 OLD, NEW = "2026-P01", "2026-P02"

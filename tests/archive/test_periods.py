@@ -9,7 +9,7 @@ from ledger.archive import archiving, catalog, container, contents, restoring
 from ledger.archive.catalog import Archived
 from ledger.casework import figures, projection
 from monitoring.pack.packing import close_to_pack
-from producers.table_submission import withdraw
+from producers.withdrawing import withdraw
 from schemas.errors import ChargewatchError, InputRefused
 from tests.archive.conftest import NEW, OLD, timecards
 from worker.explaining import explain

@@ -10,7 +10,7 @@ from ledger import actions, answers, keys
 from ledger.casework import cases, figures, projection
 from policy.concentration import CellCounter
 from policy.loading import builtin_policy
-from producers.table_submission import withdraw
+from producers.withdrawing import withdraw
 from schemas.casework import Act, Action, Outcome
 from schemas.errors import Conflict
 from tests.board.conftest import HEADER, Office

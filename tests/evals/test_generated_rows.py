@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from evals.generate.demo import write_demo
 from evals.generate.procedure import CODE_OF
-from evals.generate.quarter import Quarter
-from evals.generate.rows import RowPlan, write_expected, write_rows
+from evals.generate.quarter import Quarter, RowPlan
+from evals.generate.rows import write_expected, write_rows
 from schemas.patterns import ANOMALIES, Pattern
 
 

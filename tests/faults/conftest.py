@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from evals.generate.rows import RowPlan, write_rows
+from evals.generate.quarter import RowPlan
+from evals.generate.rows import write_rows
 from ledger import status
 from ledger.connection import connect
 from producers.options import ReadOptions
-from producers.pseudonyms import load_key
+from producers.pseudonym_key import load_key
 from producers.submission import Producer
 from schemas.settings import load_settings
 from tests.conftest import RedisServer, wait_for

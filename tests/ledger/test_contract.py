@@ -8,7 +8,8 @@ from ledger import amending, answers, basis, closes, committing, counters, dossi
 from ledger.committing import Judged
 from policy.loading import builtin_policy, parse_policy
 from producers.submission import Producer
-from producers.table_submission import NeedsConfirming, withdraw
+from producers.tables.floods import NeedsConfirming
+from producers.withdrawing import withdraw
 from schemas.entries import Row
 from schemas.errors import LedgerDisagrees
 from schemas.patterns import Reader

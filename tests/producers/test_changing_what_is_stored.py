@@ -4,7 +4,7 @@ import pytest
 
 from chargewatch.cli.shared.submitter import Submitter
 from producers.options import ReadOptions
-from producers.table_submission import may_rest_on, withdraw
+from producers.withdrawing import may_rest_on, withdraw
 from tests.workbench import Workbench, as_csv, row
 
 PEOPLE = "employee,alias\nEMP-1,Ada Roe\n"

@@ -11,8 +11,9 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from producers.files import spooled
+from producers.folders import find_inputs
 from producers.limits import MAX_ROW_CHARS
-from producers.sources import find_inputs, spooled
 from schemas.errors import InputRefused
 
 RECORD = (Path(__file__).parents[1] / "data" / "sample-record.txt").read_text()

@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
-from producers.drafting import draft_mapping
-from producers.mapping import builtin_mappings
+from producers.headers.drafting import draft_mapping
+from producers.headers.mapping import builtin_mappings
 from producers.options import ReadOptions
 from schemas.errors import InputRefused
 from schemas.hours import HOUR

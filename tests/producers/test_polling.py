@@ -10,9 +10,9 @@ import pytest
 import redis
 
 from ledger import status
+from producers.continuous.persisting import keep_going
+from producers.continuous.polling import FeedFailed, PagedFeed
 from producers.options import ReadOptions
-from producers.persisting import keep_going
-from producers.polling import FeedFailed, PagedFeed
 from producers.submission import Producer
 
 

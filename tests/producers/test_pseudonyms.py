@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from policy.loading import builtin_policy
-from producers.pseudonyms import KEY_FILE, Pseudonyms, fingerprint, load_key
+from producers.pseudonym_key import KEY_FILE, fingerprint, load_key
+from producers.pseudonyms import Pseudonyms
 from schemas.settings import Settings
 
 

@@ -6,9 +6,10 @@ import xlsxwriter
 
 from policy.loading import builtin_policy
 from producers.inspection import inspect_source
+from producers.matching import match_report, uncovered_dates_warning
 from producers.options import ReadOptions
 from producers.pseudonyms import Pseudonyms
-from producers.tables import match_report, read_tables, uncovered_dates_warning
+from producers.tables.reading import read_tables
 from schemas.errors import InputRefused
 from schemas.hours import HOUR
 from schemas.patterns import Topic

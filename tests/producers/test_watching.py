@@ -4,7 +4,7 @@ import pytest
 
 from ledger import status
 from ledger.connection import connect
-from producers.watching import Watcher
+from producers.continuous.watching import Watcher
 from schemas.errors import InputRefused, LedgerUnavailable
 from tests.conftest import RedisServer, wait_for
 

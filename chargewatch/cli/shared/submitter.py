@@ -10,10 +10,12 @@ from pathlib import Path
 from chargewatch.cli.shared.display import progress, show_receipt, show_warnings
 from chargewatch.cli.shared.terminal import say, tell
 from chargewatch.outputs import rejections_of
+from producers.files import spooled
+from producers.folders import find_inputs
 from producers.options import ReadOptions
-from producers.sources import Source, find_inputs, spooled
+from producers.sources import Source
 from producers.submission import Producer, Span
-from producers.table_submission import people_after, read_for, replace_tables
+from producers.tables.replacing import people_after, read_for, replace_tables
 from schemas.errors import InputRefused
 from schemas.receipts import Receipt, Rejection
 from schemas.tables import Person

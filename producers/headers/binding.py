@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from producers.columns import Column, Header, candidate_headers
 from producers.formats.grid import Grid, Unreadable
-from producers.mapping import Mapping, builtin_mappings, load_mapping, recognised
+from producers.headers.columns import Column, Header, candidate_headers
+from producers.headers.mapping import Mapping, builtin_mappings, load_mapping, recognised
+from producers.headers.spellings import ENTRY_FIELDS, PROJECT_NAMES
 from producers.options import ReadOptions
-from producers.spellings import ENTRY_FIELDS, PROJECT_NAMES
 
 _REQUIRED = ("employee", "charge_number", "date_worked", "hours")
 

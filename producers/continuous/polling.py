@@ -14,8 +14,8 @@ from pydantic import BaseModel, ValidationError
 
 from ledger import cursors
 from ledger.connection import Ledger
+from producers.files import spooled
 from producers.limits import MAX_PAGE_BYTES
-from producers.sources import spooled
 from producers.values.text import one_line
 from schemas.addresses import web_address
 from schemas.errors import ChargewatchError, InputRefused

@@ -11,9 +11,9 @@ from pydantic import Field, ValidationError, field_validator
 
 from producers.formats.decoding import open_text
 from producers.formats.opening import refusing
+from producers.headers.spellings import ENTRY_FIELDS, header_key
 from producers.limits import MAX_MAPPING_BYTES
 from producers.options import DateOrder, DecimalMark, DurationUnit
-from producers.spellings import ENTRY_FIELDS, header_key
 from schemas.base import Strict
 from schemas.errors import InputRefused
 

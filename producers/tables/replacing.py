@@ -1,40 +1,29 @@
-"""Replaces reference tables, and undoes submissions."""
+"""Replaces the reference tables in force."""
 
-from collections import Counter
 from collections.abc import Sequence
-from datetime import UTC, date, datetime
+from datetime import date
 from pathlib import Path
 
-from ledger import amending, intake, keys, receipts, trials
+from ledger import amending, keys, receipts
 from ledger import basis as bases
-from ledger import events as event_stream
-from ledger.amending import Proposal
 from ledger.basis import Basis
 from ledger.connection import Ledger
-from ledger.dossiers import Dossier
 from ledger.table_store import TableVersion, load_content, save_content
 from ledger.writes import Writes
-from policy.rows.review import review_row
 from producers.options import ReadOptions
 from producers.submission import Producer, new_receipt
-from producers.tables import TableFile, read_tables
-from schemas.entries import Row
-from schemas.errors import ChargewatchError, InputRefused
-from schemas.events import ReferenceReplaced, SubmissionWithdrawn
-from schemas.patterns import ANOMALIES, Pattern
+from producers.tables.floods import refuse_a_flood
+from producers.tables.reading import TableFile, read_tables
+from schemas.errors import InputRefused
+from schemas.events import ReferenceReplaced
 from schemas.receipts import Receipt, Rejection
 from schemas.tables import Person, Reference, Seat, Table, TableRow
 
-_CELLS_SHOWN = 15
 _OLD_PSEUDONYMS = (
     "What is already stored keeps its old pseudonyms, so a person whose aliases changed may count as two or look "
     "to be off the roster. Submit their rosters and notes again. Then `chargewatch withdraw RECEIPT` their "
     "entries and submit those again, or use --replaces on their --source; otherwise rows with no id count twice."
 )
-
-
-class NeedsConfirming(ChargewatchError):
-    """The tables would raise more flags than the policy allows unasked. Nothing was stored."""
 
 
 def read_for(producer: Producer, path: Path, options: ReadOptions, source: str | None = None) -> list[TableFile]:
@@ -77,7 +66,7 @@ def replace_tables(
         else:
             proposal = amending.propose(ledger, basis, [*basis.reference.tables, *(each for _, each in changed)])
             if not confirmed:
-                _refuse_a_flood(ledger, basis, proposal)
+                refuse_a_flood(ledger, basis, proposal)
             replaced = [ReferenceReplaced(table=v.table, receipt=r.id, rows=r.new + r.duplicate) for r, v in changed]
             stored = amending.enact(ledger, proposal, writes, replaced)
         if stored:
@@ -85,34 +74,6 @@ def replace_tables(
                 rejections = [Rejection(source=file.name, row=row, reason=why) for row, why in file.rejected]
                 receipts.add_rejections(ledger, receipt.id, rejections)
             return [receipt for receipt, _ in prepared]
-
-
-def withdraw(ledger: Ledger, receipt_id: str) -> Receipt:
-    """Takes back what a submission changed, keeping its history. Safe to repeat."""
-    receipt = receipts.get(ledger, receipt_id)
-    intake.undo(ledger, receipt_id)
-    amending.withdraw_tables(ledger, receipt_id)
-    if not receipt.withdrawn_at:
-        receipt = receipt.model_copy(update={"withdrawn_at": datetime.now(UTC)})
-        receipts.save(ledger, receipt)
-        event_stream.publish(ledger, SubmissionWithdrawn(receipt=receipt_id))
-    return receipt
-
-
-def may_rest_on(ledger: Ledger, withdrawn: Receipt) -> list[Receipt]:
-    """Later submissions whose duplicates may be rows of this one. A duplicate is not stored, so those went with it."""
-    return [
-        later
-        for later in receipts.every(ledger)
-        if later.at > withdrawn.at and later.duplicate and not later.withdrawn_at and _may_overlap(later, withdrawn)
-    ]
-
-
-def _may_overlap(one: Receipt, other: Receipt) -> bool:
-    if one.table or other.table:
-        return (one.table, one.source, one.new, one.superseded) == (other.table, other.source, 0, 0)
-    first = max(one.first_day or date.min, other.first_day or date.min)
-    return first <= min(one.last_day or date.max, other.last_day or date.max)
 
 
 def _people_of_other_sources(ledger: Ledger, basis: Basis, source: str | None) -> list[Person]:
@@ -171,34 +132,3 @@ def _dropped_seats(before: Sequence[TableRow], now: Sequence[TableRow], snapshot
             or (seat.effective_to is not None and seat.effective_to < start)
         )
     )
-
-
-def _refuse_a_flood(ledger: Ledger, basis: Basis, proposal: Proposal) -> None:
-    limit = basis.policy.thresholds.confirm_above_flags
-    touched = trials.touched_entries(ledger, proposal)
-    if len(touched) <= limit:
-        return
-    after = {
-        dossier.version.entry.entry_id: cell
-        for dossier in trials.read_under(ledger, proposal.basis, touched)
-        if (cell := _flag_on(dossier, proposal.basis))
-    }
-    for dossier in trials.read_under(ledger, basis, list(after)):
-        if _flag_on(dossier, basis) == after[dossier.version.entry.entry_id]:
-            del after[dossier.version.entry.entry_id]
-    if len(after) > limit:
-        cells = Counter(after.values()).most_common(_CELLS_SHOWN)
-        shown = "".join(f"\n  {count:>7,}  {pattern} on {number}" for (number, pattern), count in cells)
-        raise NeedsConfirming(
-            f"These tables would raise {len(after):,} new flags, above the policy's {limit:,}:{shown}\n"
-            "Nothing was stored. If the file is one of several, name its --source; if it drops leavers, add "
-            "--snapshot DATE; if it is right, submit it again with --yes."
-        )
-
-
-def _flag_on(dossier: Dossier, basis: Basis) -> tuple[str, Pattern] | None:
-    row, around = dossier.version.entry, dossier.around
-    if not isinstance(row, Row) or around is None:
-        return None
-    pattern = review_row(row, around, basis.books, basis.policy_for(around.period)).reading.pattern
-    return (row.charge_number, pattern) if pattern in ANOMALIES else None

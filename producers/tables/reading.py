@@ -7,25 +7,23 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from producers.columns import Column, Header, candidate_headers
 from producers.conventions import Rows, date_evidence, mark_evidence, settle_mark, settle_order
+from producers.files import sha256_of
 from producers.filler import filler_reason, is_total
 from producers.folders import listing, table_named, why_not_data
 from producers.formats.grid import Grid, Unreadable
-from producers.formats.opening import open_file, refusing, sha256_of
+from producers.formats.opening import open_file, refusing
+from producers.headers.columns import Column, Header, candidate_headers
+from producers.headers.spellings import TABLE_FIELDS, header_key
 from producers.limits import MAX_TABLE_ROWS
-from producers.matching import MatchReport, match_report, uncovered_dates_warning
 from producers.options import ReadOptions
 from producers.pseudonyms import Pseudonyms
-from producers.spellings import TABLE_FIELDS, header_key
-from producers.table_rows import DATE_FIELDS, HOURS_FIELDS, BadTableRow, TableRowReader
+from producers.tables.rows import DATE_FIELDS, HOURS_FIELDS, BadTableRow, TableRowReader
 from producers.values.text import one_line
 from schemas.entries import Rejected
 from schemas.errors import InputRefused
 from schemas.policy import Policy
 from schemas.tables import ChargeNumber, Person, Table, TableRow
-
-__all__ = ["MatchReport", "TableFile", "match_report", "read_tables", "uncovered_dates_warning"]
 
 _REQUIRED = {
     Table.CHARGE_NUMBERS: ("charge_number",),

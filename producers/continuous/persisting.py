@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ledger.connection import OUTAGES, unavailable
-from producers.polling import FeedFailed
+from producers.continuous.polling import FeedFailed
 from schemas.errors import ChargewatchError, InputRefused, LedgerUnavailable
 
 _LONGEST_BACK_OFF_SECONDS = 60

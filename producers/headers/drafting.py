@@ -3,12 +3,12 @@
 import json
 from pathlib import Path
 
-from producers.binding import Binding, best_binding
 from producers.formats.grid import Unreadable
 from producers.formats.opening import open_file, refusing
-from producers.mapping import Condition
+from producers.headers.binding import Binding, best_binding
+from producers.headers.mapping import Condition
+from producers.headers.spellings import ENTRY_FIELDS
 from producers.options import ReadOptions
-from producers.spellings import ENTRY_FIELDS
 
 _SETTINGS = {
     "date_order": ("mdy", "or dmy"),

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import date
 from typing import NoReturn, TypeVar
 
-from producers.columns import Column
+from producers.headers.columns import Column
 from producers.limits import MAX_TABLE_HOURS
 from producers.names import SOMEBODY, name_key
 from producers.options import DateOrder, DecimalMark

@@ -8,8 +8,8 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from producers.formats.grid import Grid, Line, Unreadable
+from producers.headers.spellings import header_key
 from producers.limits import MAX_COLUMNS, MAX_TITLE_ROWS
-from producers.spellings import header_key
 from producers.values.text import one_line
 
 _JOIN = re.compile(r" ([+/]) ")

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from ledger import cursors
 from ledger.connection import Ledger
+from producers.files import file_version
 from producers.folders import REFERENCE_DATA, find_inputs, listing, table_named, why_not_data
-from producers.sources import file_version
 from schemas.errors import InputRefused
 from schemas.tables import Table
 

@@ -1,0 +1,1 @@
+"""Producers that keep running: a watched folder and a polled feed."""

@@ -1,0 +1,1 @@
+"""Reference tables, from their files into the ledger."""
