@@ -21,7 +21,7 @@ from policy.records import subject_of
 from schemas.determination import Doubt, Reading
 from schemas.patterns import ANOMALIES, DISPOSITION, Pattern, Reader
 from schemas.policy import Policy
-from schemas.report import Status
+from schemas.report import CellStatus
 
 _CONFIDENCE_STEPS = (0.0, 0.8, 0.9, 0.95, 0.99)
 
@@ -58,7 +58,7 @@ class Scores(BaseModel):
     floors: dict[str, dict[str, Figure]]
     confusion: dict[Pattern, dict[Pattern, int]]  # by label, then by answer
     calibration: list[ConfidenceBin]
-    concentration: dict[Status, CellSets]
+    concentration: dict[CellStatus, CellSets]
     right_by_source: dict[str, Figure]
 
 
@@ -85,7 +85,7 @@ def score(run: Run, cases: Sequence[Case], answers: Answers, floors: dict[str, l
 def _figures(graded: list[Graded], policy: Policy) -> dict[str, Figure]:
     share, answers = Figure.share, [g.answer for g in graded]
     anomalous = [g for g in graded if g.case.pattern in ANOMALIES]
-    raised = _cell_sets(graded, policy)[Status.RAISED]
+    raised = _cell_sets(graded, policy)[CellStatus.RAISED]
     found = len(raised.found)
     return {
         "exact_match": share(_matches(case, answer, policy) for case, answer in graded),
@@ -150,7 +150,7 @@ def _calibration(graded: list[Graded]) -> list[ConfidenceBin]:
     ]
 
 
-def _cell_sets(graded: list[Graded], policy: Policy) -> dict[Status, CellSets]:
+def _cell_sets(graded: list[Graded], policy: Policy) -> dict[CellStatus, CellSets]:
     labelled = _cell_statuses(((case, case.pattern) for case, _ in graded), policy)
     answered = _cell_statuses(((case, answer.pattern) for case, answer in graded), policy)
     return {
@@ -159,18 +159,18 @@ def _cell_sets(graded: list[Graded], policy: Policy) -> dict[Status, CellSets]:
             missed=sorted(labelled[status] - answered[status]),
             spurious=sorted(answered[status] - labelled[status]),
         )
-        for status in (Status.RAISED, Status.HELD_BACK)
+        for status in (CellStatus.RAISED, CellStatus.HELD_BACK)
     }
 
 
-def _cell_statuses(patterns: Iterable[tuple[Case, Pattern]], policy: Policy) -> dict[Status, set[str]]:
+def _cell_statuses(patterns: Iterable[tuple[Case, Pattern]], policy: Policy) -> dict[CellStatus, set[str]]:
     """CR-1, as a close would run it if these were the patterns."""
     counters: defaultdict[str, CellCounter] = defaultdict(CellCounter)
     for case, pattern in patterns:
         subject = subject_of(parse_record(case.record), policy)
         reading = Reading(Reader.RULES, pattern, quote="taken as shown")
         counters[subject.period].add(recheck(reading, subject, None, policy))
-    statuses: dict[Status, set[str]] = {status: set() for status in Status}
+    statuses: dict[CellStatus, set[str]] = {status: set() for status in CellStatus}
     for period, counter in counters.items():
         for cell in counter.cells(policy.concentration):
             statuses[cell.status].add(f"{period} {cell.charge_number}")

@@ -25,11 +25,11 @@ class Batch:
     def __init__(self, arrivals: Sequence[Version], receipt: str) -> None:
         self._arrivals, self._receipt = arrivals, receipt
         self._entry_ids = list(dict.fromkeys(arrival.entry.entry_id for arrival in arrivals))
-        self._outcomes: list[versions.Outcome] = []
+        self._outcomes: list[versions.StoreOutcome] = []
         nothing = [""] * len(self._entry_ids)
         self._as_new = _step(self._entry_ids, nothing, nothing, self._arrive, receipt)
 
-    def store(self, ledger: Ledger, meanwhile: Callable[[], object] = lambda: None) -> Counter[versions.Outcome]:
+    def store(self, ledger: Ledger, meanwhile: Callable[[], object] = lambda: None) -> Counter[versions.StoreOutcome]:
         """`meanwhile` is called once, while Redis works."""
         if self._as_new is None:
             meanwhile()
@@ -52,7 +52,7 @@ class Batch:
             self._outcomes.append(outcome)
 
 
-def store(ledger: Ledger, arrivals: Sequence[Version], receipt: str) -> Counter[versions.Outcome]:
+def store(ledger: Ledger, arrivals: Sequence[Version], receipt: str) -> Counter[versions.StoreOutcome]:
     return Batch(arrivals, receipt).store(ledger)
 
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from schemas.receipts import Version
 
-Outcome = Literal["new", "duplicate", "corrected"]
+StoreOutcome = Literal["new", "duplicate", "corrected"]
 
 
 def winner(versions: list[Version]) -> Version:
@@ -16,10 +16,10 @@ def winner(versions: list[Version]) -> Version:
     return best or versions[-1]._replace(removed=True)
 
 
-def with_arrival(versions: list[Version], arrival: Version) -> tuple[list[Version], Outcome]:
+def with_arrival(versions: list[Version], arrival: Version) -> tuple[list[Version], StoreOutcome]:
     standing = [version for version in versions if not version.withdrawn]
     if not standing:
-        outcome: Outcome = "new"
+        outcome: StoreOutcome = "new"
     elif not arrival.overrides:
         outcome = "duplicate" if any(version.entry == arrival.entry for version in standing) else "corrected"
     elif (best := winner(versions)).removed:

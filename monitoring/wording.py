@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from schemas.determination import Doubt
 from schemas.patterns import Pattern, Topic
 from schemas.policy import Policy
-from schemas.report import Status
+from schemas.report import CellStatus
 
 NAMES: dict[str, str] = {
     Pattern.CLOSED_CHARGE_NUMBER: "Closed charge number",
@@ -24,9 +24,9 @@ NAMES: dict[str, str] = {
     Topic.LATENESS: "Lateness",
     Topic.FLAT_LINE: "Flat line",
     Topic.TRANSFER: "Transfer",
-    Status.RAISED: "Raised",
-    Status.HELD_BACK: "Held back",
-    Status.BELOW: "Below",
+    CellStatus.RAISED: "Raised",
+    CellStatus.HELD_BACK: "Held back",
+    CellStatus.BELOW: "Below",
     Doubt.TWO_ANOMALIES: "Two anomalies are established",
     Doubt.RECORD: "The record does not decide",
     Doubt.READER: "The reader did not understand a line",

@@ -8,7 +8,7 @@ from policy.elevation import Cluster, elevated
 from schemas.determination import Determination, Doubt
 from schemas.patterns import ANOMALIES
 from schemas.policy import Concentration
-from schemas.report import Cell, Status, Tests
+from schemas.report import Cell, CellStatus, Tests
 
 
 class _Counts:
@@ -47,7 +47,7 @@ class CellCounter:
         clusters = {number: self._counts[number].clusters() for number in sorted(self._counts)}
         marked = elevated(clusters, rule.min_flagged, rule.min_employees)
         cells = [_cell(number, counts, rule, number in marked) for number, counts in self._counts.items()]
-        order = list(Status)
+        order = list(CellStatus)
         return sorted(cells, key=lambda c: (order.index(c.status), not c.elevated, -c.flagged, c.charge_number))
 
 
@@ -76,7 +76,7 @@ def tests_passed(entries: int, flagged: int, employees: int, rule: Concentration
     )
 
 
-def status_of(passes: Tests) -> Status:
+def status_of(passes: Tests) -> CellStatus:
     if not (passes.flagged and passes.share):
-        return Status.BELOW
-    return Status.RAISED if passes.employees else Status.HELD_BACK
+        return CellStatus.BELOW
+    return CellStatus.RAISED if passes.employees else CellStatus.HELD_BACK

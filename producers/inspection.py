@@ -11,7 +11,7 @@ from producers.options import DateOrder, DurationUnit, ReadOptions
 from producers.pseudonyms import Pseudonyms
 from producers.sources import Source, open_source
 from schemas.base import Strict
-from schemas.entries import Arrival, Outcome, Record, Rejected, Row, Skipped
+from schemas.entries import Arrival, ReadOutcome, Record, Rejected, Row, Skipped
 from schemas.hours import as_hours
 from schemas.patterns import Topic
 from schemas.policy import Policy
@@ -57,7 +57,7 @@ def inspect_source(
     name: str | None = None,
 ) -> Inspection:
     """Raises `InputRefused` wherever submitting the file would."""
-    source = open_source(path, options, pseudonyms, policy, name)
+    source = open_source(path, options, pseudonyms, name)
     reference = reference or Reference()
     tally = _Tally(reference)
     for outcome in source:
@@ -118,7 +118,7 @@ class _Tally:
         self.days_without_period: set[date] = set()
         self._covered = _covered_by_tables(reference)
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, outcome: ReadOutcome) -> None:
         match outcome:
             case Arrival(Row() as row):
                 self._add_row(row)

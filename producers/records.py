@@ -10,7 +10,7 @@ from producers.formats.decoding import TextFile
 from producers.limits import MAX_RECORD_CHARS
 from producers.pseudonyms import Pseudonyms
 from producers.values.text import printable, quoted
-from schemas.entries import Arrival, Outcome, Record, Rejected, Skipped
+from schemas.entries import Arrival, ReadOutcome, Record, Rejected, Skipped
 
 _HEADINGS = tuple(section.value for section in Section)
 _NAMING_LABELS = ("employee", "employee name", "name", "email", "e mail")
@@ -79,7 +79,7 @@ def split_records(file: TextFile) -> Iterator[tuple[int, str]]:
         yield first, "".join(lines)
 
 
-def read_records(file: TextFile, pseudonyms: Pseudonyms) -> Iterator[Outcome]:
+def read_records(file: TextFile, pseudonyms: Pseudonyms) -> Iterator[ReadOutcome]:
     first_rows: dict[str, int] = {}
     for row, text in split_records(file):
         if not _is_title(text) and not re.search("entry id:|employee reference:", text, re.I):

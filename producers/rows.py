@@ -19,7 +19,7 @@ from producers.values.durations import MINUTE, bare_number, parse_duration
 from producers.values.text import BadValue, Memo, parse_code, parse_name, parse_prose, quoted
 from producers.windows import clock_window
 from schemas.calendar import PERIOD_NAME
-from schemas.entries import Arrival, Outcome, Rejected, Row, Skipped
+from schemas.entries import Arrival, ReadOutcome, Rejected, Row, Skipped
 from schemas.hours import HOUR, Millis
 
 _Value = TypeVar("_Value")
@@ -67,11 +67,11 @@ class RowReader:
             for unit in [self._survey.units.get(field, "hours")]
         )
 
-    def __iter__(self) -> Iterator[Outcome]:
+    def __iter__(self) -> Iterator[ReadOutcome]:
         for number, cells in self._header.body():
             yield Rejected(number, cells) if isinstance(cells, str) else self._outcome(number, cells)
 
-    def _outcome(self, number: int, cells: list[str]) -> Outcome:
+    def _outcome(self, number: int, cells: list[str]) -> ReadOutcome:
         if self._mapping.skip and (reason := self._picker.reason_to_skip(cells)):
             return Skipped(number, reason)
         texts = self._picker.texts(cells)

@@ -14,9 +14,8 @@ from producers.records import read_records, split_records
 from producers.rows import RowReader
 from producers.survey import Survey, take_survey
 from producers.values.text import one_line
-from schemas.entries import Outcome
+from schemas.entries import ReadOutcome
 from schemas.errors import InputRefused
-from schemas.policy import Policy
 
 
 @dataclass(frozen=True)
@@ -29,26 +28,24 @@ class Source:
     warnings: tuple[str, ...]
     encoding: str | None
     survey: Survey | None  # none for a text file of records
-    _outcomes: Callable[[], Iterator[Outcome]]
+    _outcomes: Callable[[], Iterator[ReadOutcome]]
     _is_unchanged: Callable[[], bool]
 
-    def __iter__(self) -> Iterator[Outcome]:
+    def __iter__(self) -> Iterator[ReadOutcome]:
         with refusing(self.name):
             if not self._is_unchanged():
                 raise InputRefused(f"{self.name}: it is still being written. Submit it when it is whole.")
             yield from self._outcomes()
 
 
-def open_source(
-    path: Path, options: ReadOptions, pseudonyms: Pseudonyms, policy: Policy, name: str | None = None
-) -> Source:
+def open_source(path: Path, options: ReadOptions, pseudonyms: Pseudonyms, name: str | None = None) -> Source:
     """Raises `InputRefused` for whatever is wrong with the file as a whole."""
     name = one_line(name or path.name)
     with refusing(name):
         version = file_version(path)
         opened = open_file(path, options.encoding)
         survey = None
-        outcomes: Callable[[], Iterator[Outcome]]
+        outcomes: Callable[[], Iterator[ReadOutcome]]
         if opened.text and not opened.grids:
             rows = sum(1 for _ in split_records(opened.text))
             outcomes = partial(read_records, opened.text, pseudonyms)
@@ -69,5 +66,5 @@ def open_source(
         )
 
 
-def _read_rows(survey: Survey, pseudonyms: Pseudonyms, employee: str | None) -> Iterator[Outcome]:
+def _read_rows(survey: Survey, pseudonyms: Pseudonyms, employee: str | None) -> Iterator[ReadOutcome]:
     return iter(RowReader(survey, pseudonyms, employee))

@@ -13,14 +13,14 @@ from typing import NamedTuple
 from ledger import basis, events, intake, receipts, status
 from ledger.archive.catalog import refuse_to_replace
 from ledger.connection import Ledger, chunks
-from ledger.versions import Outcome as Stored
+from ledger.versions import StoreOutcome
 from policy.layout import parse_record
 from producers.matching import MatchReport, match_report, uncovered_dates_warning
 from producers.options import ReadOptions
 from producers.pseudonym_key import fingerprint
 from producers.pseudonyms import Pseudonyms
 from producers.sources import Source, open_source
-from schemas.entries import Arrival, Entry, Outcome, Rejected, Row
+from schemas.entries import Arrival, Entry, ReadOutcome, Rejected, Row
 from schemas.errors import InputRefused, LedgerUnavailable
 from schemas.events import SubmissionStored
 from schemas.hours import as_hours
@@ -60,7 +60,7 @@ class Producer:
         current = basis.current(self.ledger)
         stored = current.books.reference.people or ()
         pseudonyms = Pseudonyms(self.key, current.policy, stored if people is None else people)
-        return open_source(path, options, pseudonyms, current.policy, name)
+        return open_source(path, options, pseudonyms, name)
 
     def submit(
         self,
@@ -159,7 +159,7 @@ class _Part(NamedTuple):
     rejections: list[Rejection]
 
 
-def _part_of(receipt: Receipt, outcomes: list[Outcome]) -> _Part:
+def _part_of(receipt: Receipt, outcomes: list[ReadOutcome]) -> _Part:
     versions, rejections = [], []
     receipt_id, source, span = receipt.id, receipt.source, receipt.replaces
     for outcome in outcomes:
@@ -182,7 +182,7 @@ class _Tally:
     employees: set[str] = field(default_factory=set)
     numbers: set[str] = field(default_factory=set)
 
-    def add(self, part: _Part, stored: Counter[Stored]) -> None:
+    def add(self, part: _Part, stored: Counter[StoreOutcome]) -> None:
         entries, rejected = part.entries, len(part.rejections)
         self.counts.update({str(outcome): count for outcome, count in stored.items()})
         self.counts.update(rows_read=part.rows, rejected=rejected, skipped=part.rows - len(entries) - rejected)

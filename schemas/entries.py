@@ -64,4 +64,4 @@ class Rejected(NamedTuple):
     reason: str
 
 
-Outcome: TypeAlias = Arrival | Skipped | Rejected
+ReadOutcome: TypeAlias = Arrival | Skipped | Rejected

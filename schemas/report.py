@@ -62,7 +62,7 @@ class Anomalies(Strict):
     exception_report: Comparison
 
 
-class Status(StrEnum):
+class CellStatus(StrEnum):
     RAISED = "raised"
     HELD_BACK = "held-back"
     BELOW = "below"
@@ -82,7 +82,7 @@ class Cell(Strict):
     flagged: int
     share: float  # for reading only: the test compares whole numbers
     distinct_employees: int  # among the flagged entries
-    status: Status
+    status: CellStatus
     passes: Tests
     undecided: int
     two_anomalies: int  # among the undecided, so not among the flagged
@@ -182,5 +182,5 @@ class Report(Strict):
     changes: Changes | None  # None at the first close
     case_outcomes: dict[str, int] | None
 
-    def cells(self, status: Status) -> list[Cell]:
+    def cells(self, status: CellStatus) -> list[Cell]:
         return [cell for cell in self.concentration if cell.status is status]

@@ -22,7 +22,7 @@ from schemas.determination import Revision
 from schemas.entries import Row
 from schemas.events import PeriodClosed
 from schemas.receipts import Receipt
-from schemas.report import Status
+from schemas.report import CellStatus
 from worker.draining import settle
 
 _EMPLOYEES_A_STEP = 100
@@ -61,7 +61,7 @@ def report_period(
             revision=closing.revision,
             entries=report.totals.entries,
             flagged=report.totals.flagged,
-            raised=len(report.cells(Status.RAISED)),
+            raised=len(report.cells(CellStatus.RAISED)),
             complete=report.complete,
         )
         if closes.store(ledger, StoredClose(closing=closing, report=report, reference=basis.reference.version), closed):

@@ -14,7 +14,7 @@ from policy.notes import read_note
 from policy.rows.books import Books
 from schemas.patterns import Pattern, Reader
 from schemas.policy import Concentration, Policy
-from schemas.report import Status
+from schemas.report import CellStatus
 from worker.judging import review_of
 
 _NEARBY: dict[str, list[Decimal] | list[int]] = {
@@ -64,7 +64,7 @@ def try_policy(ledger: Ledger, policy: Policy) -> Trial:
 
 
 def _raised(cells: CellCounter, rule: Concentration) -> int:
-    return sum(cell.status is Status.RAISED for cell in cells.cells(rule))
+    return sum(cell.status is CellStatus.RAISED for cell in cells.cells(rule))
 
 
 def _variations(rule: Concentration) -> list[Concentration]:

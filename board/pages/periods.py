@@ -28,7 +28,7 @@ from schemas.casework import Act, Action, State
 from schemas.closing import ControlTotal
 from schemas.errors import InputRefused, NotFound
 from schemas.policy import Concentration
-from schemas.report import Status, Tests
+from schemas.report import CellStatus, Tests
 from worker.closing import start_close
 
 router = APIRouter(prefix="/periods")
@@ -45,7 +45,7 @@ class _Summary(NamedTuple):
 class _Cell(NamedTuple):
     counts: CellCount
     passes: Tests
-    status: Status
+    status: CellStatus
 
 
 @router.get("")
@@ -129,5 +129,5 @@ def _cells(counts: list[CellCount], rule: Concentration) -> list[_Cell]:
     """Raised, then held back, each with the most flags first."""
     tested = [(cell, tests_passed(cell.entries, cell.flagged, cell.employees, rule)) for cell in counts]
     cells = [_Cell(cell, passes, status_of(passes)) for cell, passes in tested]
-    order = list(Status)
+    order = list(CellStatus)
     return sorted(cells, key=lambda cell: (order.index(cell.status), -cell.counts.flagged, cell.counts.charge_number))

@@ -60,7 +60,7 @@ def _records_in(path: Path, settings: "Settings", policy: "Policy") -> list[str]
     from schemas.entries import Arrival, Record, Rejected
 
     records = []
-    for outcome in open_source(path, ReadOptions(), Pseudonyms(load_key(settings), policy), policy):
+    for outcome in open_source(path, ReadOptions(), Pseudonyms(load_key(settings), policy)):
         if isinstance(outcome, Rejected):
             raise ChargewatchError(f"{path}, row {outcome.row}: {outcome.reason}")
         if isinstance(outcome, Arrival):

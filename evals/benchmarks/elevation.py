@@ -13,7 +13,7 @@ from policy.loading import builtin_policy
 from policy.recheck import recheck
 from schemas.determination import Reading, Subject
 from schemas.patterns import Pattern, Reader
-from schemas.report import Cell, Status
+from schemas.report import Cell, CellStatus
 
 ROWS = 100_000
 BASE_RATE = 0.02
@@ -77,7 +77,7 @@ def measure(scenario: Scenario, quarters: int, seed: int) -> Counter[str]:
     for _ in range(quarters):
         cells, planted = simulate(scenario, random)
         marked = {cell.charge_number for cell in cells if cell.elevated}
-        raised = {cell.charge_number for cell in cells if cell.status is Status.RAISED}
+        raised = {cell.charge_number for cell in cells if cell.status is CellStatus.RAISED}
         counts.update(planted=len(planted), marked=len(marked), raised=len(raised))
         counts.update(found=len(marked & planted), false=len(marked - planted))
         counts.update(raised_found=len(raised & planted), raised_false=len(raised - planted))

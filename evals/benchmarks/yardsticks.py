@@ -40,7 +40,7 @@ class Bare:
         self.policy = builtin_policy()
         tables = read_tables(folder / "reference", ReadOptions(), KEY, self.policy)
         self.books = Books(Reference.model_validate({file.table.value: file.rows for file in tables}))
-        source = open_source(folder / "entries.csv", ReadOptions(), Pseudonyms(KEY, self.policy), self.policy)
+        source = open_source(folder / "entries.csv", ReadOptions(), Pseudonyms(KEY, self.policy))
         self.rows = [each.entry for each in source if isinstance(each, Arrival) and isinstance(each.entry, Row)]
 
     def judge(self, day: list[Row]) -> list[Determination]:

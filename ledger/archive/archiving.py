@@ -24,13 +24,15 @@ Progress = Callable[[int, int], None]
 _DAY = timedelta(days=1)
 
 
-class Outcome(NamedTuple):
+class ArchiveOutcome(NamedTuple):
     archived: ArchivedPeriod
     kept: int  # entries that stay in the ledger as well, since other periods need them
     events_kept: int  # for a consumer that has yet to read them
 
 
-def archive(ledger: Ledger, period: str, folder: Path, on_progress: Progress = lambda done, total: None) -> Outcome:
+def archive(
+    ledger: Ledger, period: str, folder: Path, on_progress: Progress = lambda done, total: None
+) -> ArchiveOutcome:
     """Safe to repeat: for a period that is archived, it frees whatever is left."""
     if archived := catalog.read(ledger).get(period):
         if archived.restoring:
@@ -47,7 +49,7 @@ def archive(ledger: Ledger, period: str, folder: Path, on_progress: Progress = l
         freed += _free(ledger, archived, batch)
         on_progress(done := done + len(batch), file.header["entries"])
     unread = trimming.trim(ledger, (event for _, events in file.lines(contents.EVENTS) for event in events))
-    return Outcome(archived.model_copy(update={"file": str(file.path)}), done - freed, unread)
+    return ArchiveOutcome(archived.model_copy(update={"file": str(file.path)}), done - freed, unread)
 
 
 def file_of(archived: ArchivedPeriod, folder: Path = Path()) -> Sealed:

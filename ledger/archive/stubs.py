@@ -13,7 +13,7 @@ from ledger import codec, keys
 from ledger.answers import decode_answer
 from ledger.archive.catalog import Archived, refuse_if_archived
 from ledger.connection import Ledger
-from ledger.versions import Outcome
+from ledger.versions import StoreOutcome
 from ledger.writes import Writes, store_entries
 from schemas.entries import Entry
 from schemas.receipts import Version
@@ -51,7 +51,7 @@ def refuse_to_undo(ledger: Ledger, receipt: str) -> None:
         refuse_any(ledger.values(keys.ENTRIES, entry_ids), f"Nothing was withdrawn: {receipt} has entries in")
 
 
-def hold_back(ledger: Ledger, arrivals: Sequence[Version], receipt: str) -> tuple[Counter[Outcome], list[Version]]:
+def hold_back(ledger: Ledger, arrivals: Sequence[Version], receipt: str) -> tuple[Counter[StoreOutcome], list[Version]]:
     """Counts the duplicates of archived entries and keeps their corrections. Also returns the other arrivals."""
     entry_ids = list(dict.fromkeys(arrival.entry.entry_id for arrival in arrivals))
     while True:
@@ -65,7 +65,7 @@ def hold_back(ledger: Ledger, arrivals: Sequence[Version], receipt: str) -> tupl
         arguments = {"ids": entry_ids, "current": current, "versions": every, "totals": [], "stale": [], "days": []}
         writes = _writes({each: waiting[each] for each in changed}, receipt)
         if not changed or store_entries(ledger, {**arguments, "changed": changed, "writes": writes.listed()}):
-            outcomes = Counter[Outcome]({"corrected": len(changed), "duplicate": len(met) - len(changed)})
+            outcomes = Counter[StoreOutcome]({"corrected": len(changed), "duplicate": len(met) - len(changed)})
             return outcomes, [arrival for arrival in arrivals if arrival.entry.entry_id not in stubs]
 
 

@@ -9,7 +9,7 @@ from policy.concentration import CellCounter
 from schemas.closing import Closing
 from schemas.determination import Revision
 from schemas.policy import Policy
-from schemas.report import Report, Status
+from schemas.report import CellStatus, Report
 
 MAX_CELLS = 20_000
 
@@ -27,7 +27,7 @@ def build_report(closing: Closing, policy: Policy, answers: Iterable[tuple[Revis
 
     cells = counter.cells(policy.concentration)
     # CR-1's own findings come first, and are never cut.
-    kept = max(MAX_CELLS, sum(cell.status is not Status.BELOW for cell in cells))
+    kept = max(MAX_CELLS, sum(cell.status is not CellStatus.BELOW for cell in cells))
     completeness = gaps.completeness(policy.calendar, tally.employees)
     days = policy.calendar.days_of(closing.period)
     return Report(

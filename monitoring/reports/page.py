@@ -10,7 +10,7 @@ from monitoring.reports import wording
 from monitoring.templating import templates_of
 from schemas.determination import Determination, Revision
 from schemas.patterns import ANOMALY_OF
-from schemas.report import Report, Status
+from schemas.report import CellStatus, Report
 
 MAX_LISTED = 200  # in any one list; the workbook has the rest
 MAX_BELOW = 6  # charge numbers charted that are neither raised, held back nor elevated
@@ -35,14 +35,14 @@ class Listing:
 
 
 def render_page(report: Report, listing: Listing) -> bytes:
-    notable = [cell for cell in report.concentration if cell.status is not Status.BELOW or cell.elevated]
+    notable = [cell for cell in report.concentration if cell.status is not CellStatus.BELOW or cell.elevated]
     below = [cell for cell in report.concentration[len(notable) :] if cell.flagged or cell.two_anomalies]
     page = _template().render(
         report=report,
         groups=listing.groups,
         charted=notable[:MAX_LISTED] + below[:MAX_BELOW],
-        raised=report.cells(Status.RAISED),
-        held_back=report.cells(Status.HELD_BACK),
+        raised=report.cells(CellStatus.RAISED),
+        held_back=report.cells(CellStatus.HELD_BACK),
         checked_for={ANOMALY_OF[row.topic]: row.checked for row in report.coverage},
         shortfalls=wording.shortfalls(report),
         share_needed=wording.share_needed(report),

@@ -37,6 +37,6 @@ def read(tmp_path_factory, pseudonyms):
         if isinstance(content, str | bytes):
             scratch.write_bytes(content.encode() if isinstance(content, str) else content)
             content = scratch
-        return Reading(open_source(content, ReadOptions(**options), pseudonyms, builtin_policy()))
+        return Reading(open_source(content, ReadOptions(**options), pseudonyms))
 
     return read_content

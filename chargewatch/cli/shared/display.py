@@ -12,7 +12,7 @@ from chargewatch.cli.shared.terminal import say, tell
 from monitoring.reports.wording import shortfalls
 from monitoring.wording import counted, percent
 from schemas.receipts import Receipt, Rejection
-from schemas.report import Report, Status
+from schemas.report import CellStatus, Report
 
 _REJECTIONS_SHOWN = 10
 _CELLS_SHOWN = 10
@@ -60,7 +60,7 @@ def show_report(report: Report, folder: Path) -> None:
             f"  The exception report missed {compared.missed:,}, misnamed {compared.misnamed:,} "
             f"and raised {compared.false_alarms:,} that the record shows to be clean."
         )
-    for status in (Status.RAISED, Status.HELD_BACK):
+    for status in (CellStatus.RAISED, CellStatus.HELD_BACK):
         cells = report.cells(status)
         for cell in cells[:_CELLS_SHOWN]:
             share = f"{cell.flagged:,} of {cell.entries:,} flagged ({percent(cell.flagged, cell.entries)})"
