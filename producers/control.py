@@ -2,17 +2,16 @@
 
 from collections.abc import Callable
 from datetime import timedelta
-from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from producers.conventions import Rows, date_evidence, mark_evidence, settle_mark, settle_order
+from producers.conventions import Rows, settle_table
 from producers.filler import filler_reason, is_total
-from producers.formats.grid import Grid, Unreadable
+from producers.formats.grid import Grid, Unreadable, chosen_sheets
 from producers.formats.opening import open_file, refusing
-from producers.headers.columns import Column, Header, candidate_headers
-from producers.headers.spellings import ENTRY_FIELDS, header_key
-from producers.limits import MAX_TABLE_HOURS, MAX_TABLE_ROWS
+from producers.headers.columns import Column, Header, candidate_headers, places_of
+from producers.headers.spellings import ENTRY_FIELDS
+from producers.limits import MAX_TABLE_HOURS
 from producers.options import DateOrder, DecimalMark, ReadOptions
 from producers.values.dates import parse_stamp
 from producers.values.durations import parse_duration
@@ -36,16 +35,13 @@ def read_control(path: Path, options: ReadOptions) -> tuple[ControlTotal, ...]:
     with refusing(one_line(path.name)):
         header, columns = _header(open_file(path, options.encoding).grids, options.sheet)
         rows = _data(header, columns)
-        dates, marks = date_evidence(), mark_evidence()
-        dates.take(rows, [columns[field].places[0] for field in _DAYS_TO_WEEK_END if field in columns])
-        marks.take(rows, columns["hours"].places)
-        order = settle_order(dates, options.date_order, warnings=[])
-        mark = options.decimal_mark or settle_mark(marks, header.grid.usual_mark)
+        dated, numbered = places_of(columns, _DAYS_TO_WEEK_END), places_of(columns, ["hours"])
+        order, mark = settle_table(rows, dated, numbered, options, header.grid.usual_mark)
         return tuple(_total(row, cells, columns, order, mark) for row, cells in rows)
 
 
 def _header(grids: list[Grid], sheet: str | None) -> tuple[Header, dict[str, Column]]:
-    chosen = [grid for grid in grids if not (sheet and grid.sheet) or header_key(grid.sheet) == header_key(sheet)]
+    chosen = chosen_sheets(grids, sheet)
     headers = [header for grid in chosen if (header := next(filter(_has_totals, candidate_headers(grid)), None))]
     if not headers:
         raise Unreadable(
@@ -53,8 +49,8 @@ def _header(grids: list[Grid], sheet: str | None) -> tuple[Header, dict[str, Col
             "Give it the columns charge_number and hours, and week_ending if the totals are weekly."
         )
     if len(headers) > 1:
-        raise Unreadable("more than one sheet holds control totals. Keep only this period's in the file.")
-    header, columns = headers[0], _columns(headers[0])
+        raise Unreadable("more than one sheet holds control totals. Choose this period's with --sheet.")
+    header, columns = headers[0], headers[0].fields(_FIELDS)
     if "week" in header.keys and not columns.keys() & _DAYS_TO_WEEK_END.keys():
         raise Unreadable("a week may be given by its first or last day. Name it week_starting or week_ending.")
     header.refuse_repeats(columns.values())
@@ -62,19 +58,13 @@ def _header(grids: list[Grid], sheet: str | None) -> tuple[Header, dict[str, Col
 
 
 def _has_totals(header: Header) -> bool:
-    return _columns(header).keys() >= {"charge_number", "hours"}
-
-
-def _columns(header: Header) -> dict[str, Column]:
-    return {field: found[0] for field, spellings in _FIELDS.items() if (found := header.columns(spellings))}
+    return header.fields(_FIELDS).keys() >= {"charge_number", "hours"}
 
 
 def _data(header: Header, columns: dict[str, Column]) -> Rows:
     rows: Rows = []
     identifying = [columns[field] for field in ("charge_number", *_DAYS_TO_WEEK_END) if field in columns]
-    for row, cells in islice(header.body(), MAX_TABLE_ROWS + 1):
-        if row - header.row > MAX_TABLE_ROWS:
-            raise Unreadable(f"it has more than the limit of {MAX_TABLE_ROWS:,} rows. Sum it by charge number.")
+    for row, cells in header.whole_body("Sum it by charge number."):
         if isinstance(cells, str):
             raise Unreadable(cells, row)
         if not (filler_reason(header, row, cells) or is_total(cells, [each.read(cells) for each in identifying])):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Generic, NamedTuple, TypeVar
 
 from producers.formats.grid import Unreadable
-from producers.options import DateOrder, DecimalMark
+from producers.options import DateOrder, DecimalMark, ReadOptions
 from producers.values.dates import possible_orders
 from producers.values.durations import possible_marks
 from producers.values.text import Memo, quoted
@@ -82,3 +82,15 @@ def settle_mark(numbers: Evidence[DecimalMark], usual: DecimalMark | None) -> De
             numbers.unclear.row,
         )
     return usual
+
+
+def settle_table(
+    rows: Rows, dated: list[int], numbered: list[int], options: ReadOptions, usual: DecimalMark | None
+) -> tuple[DateOrder | None, DecimalMark | None]:
+    """`dated` and `numbered` are the places of its dates and of its hours."""
+    dates, marks = date_evidence(), mark_evidence()
+    dates.take(rows, dated)
+    marks.take(rows, numbered)
+    # The flag may be meant for the entries beside this table, so what the table itself shows comes first.
+    order = settle_order(dates, None if len(dates.shown) == 1 else options.date_order, warnings=[])
+    return order, options.decimal_mark or settle_mark(marks, usual)

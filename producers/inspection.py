@@ -4,15 +4,14 @@ from collections import Counter
 from datetime import date
 from pathlib import Path
 
-from policy.layout import parse_record
 from producers.headers.columns import Column
-from producers.matching import MatchReport, match_report, uncovered_dates_warning
+from producers.matching import MatchReport
 from producers.options import DateOrder, DurationUnit, ReadOptions
 from producers.pseudonyms import Pseudonyms
 from producers.sources import Source, open_source
+from producers.tally import EntryTally
 from schemas.base import Strict
-from schemas.entries import Arrival, ReadOutcome, Record, Rejected, Row, Skipped
-from schemas.hours import as_hours
+from schemas.entries import Arrival, Entry, ReadOutcome, Record, Rejected, Skipped
 from schemas.patterns import Topic
 from schemas.policy import Policy
 from schemas.receipts import Rejection
@@ -59,28 +58,27 @@ def inspect_source(
     """Raises `InputRefused` wherever submitting the file would."""
     source = open_source(path, options, pseudonyms, name)
     reference = reference or Reference()
-    tally = _Tally(reference)
+    tally, counts = EntryTally(), _Counts(reference)
     for outcome in source:
-        tally.add(outcome)
-    match = match_report(tally.employees, tally.charge_numbers, reference)
-    uncovered = uncovered_dates_warning(tally.days_without_period, policy)
+        counts.add(outcome)
+        if isinstance(outcome, Arrival):
+            tally.add([outcome.entry])
+    match, misfits = tally.fit(reference, policy)
     return Inspection.model_validate(
         {
             **_layout(source),
+            **tally.totals(),
             "file": source.name,
             "sha256": source.sha256,
             "encoding": source.encoding,
             "rows": source.rows,
-            "entries": tally.entries,
-            "skipped": tally.skipped,
-            "rejected": tally.rejected,
-            "first_rejections": [Rejection(source=source.name, **each._asdict()) for each in tally.first_rejections],
-            "hours": as_hours(tally.millis),
-            "first_day": min(tally.days, default=None),
-            "last_day": max(tally.days, default=None),
-            "checks": {topic: tally.checks[topic] for topic in Topic},
+            "entries": counts.entries,
+            "skipped": counts.skipped,
+            "rejected": counts.rejected,
+            "first_rejections": [Rejection(source=source.name, **each._asdict()) for each in counts.first_rejections],
+            "checks": {topic: counts.checks[topic] for topic in Topic},
             "match": match,
-            "warnings": [*source.warnings, *match.warnings, *([uncovered] if uncovered else [])],
+            "warnings": [*source.warnings, *misfits],
         }
     )
 
@@ -106,24 +104,19 @@ def _only_records(fields: dict[str, list[Column]]) -> dict[str, list[Column]]:
     return {field: columns for field, columns in fields.items() if field == "record"}
 
 
-class _Tally:
+class _Counts:
     def __init__(self, reference: Reference) -> None:
-        self.entries = self.rejected = self.millis = 0
+        self.entries = self.rejected = 0
         self.skipped: Counter[str] = Counter()
         self.checks: Counter[Topic] = Counter()
         self.first_rejections: list[Rejected] = []
-        self.employees: set[str] = set()
-        self.charge_numbers: set[str] = set()
-        self.days: set[date] = set()
-        self.days_without_period: set[date] = set()
         self._covered = _covered_by_tables(reference)
 
     def add(self, outcome: ReadOutcome) -> None:
         match outcome:
-            case Arrival(Row() as row):
-                self._add_row(row)
-            case Arrival(Record() as record):
-                self._add_record(record)
+            case Arrival(entry):
+                self.entries += 1
+                self.checks.update(self._topics_with_data(entry))
             case Skipped(reason=reason):
                 self.skipped[reason] += 1
             case Rejected():
@@ -131,26 +124,16 @@ class _Tally:
                 if self.rejected <= _REJECTIONS_SHOWN:
                     self.first_rejections.append(outcome)
 
-    def _add_row(self, row: Row) -> None:
-        self.entries += 1
-        self.millis += row.hours
-        self.employees.add(row.employee)
-        self.charge_numbers.add(row.charge_number)
-        self.days.add(row.date_worked)
-        if not row.period:
-            self.days_without_period.add(row.date_worked)
-        self.checks.update(topic for topic, numbers in self._covered.items() if row.charge_number in numbers)
-        self.checks[Topic.HOURS] += row.daily
-        self.checks[Topic.FLAT_LINE] += row.daily
-        self.checks[Topic.LATENESS] += row.recorded is not None
-        self.checks[Topic.TRANSFER] += row.transferred_on is not None
-
-    def _add_record(self, record: Record) -> None:
-        parsed = parse_record(record.text)
-        self.entries += 1
-        self.millis += parsed.hours or 0
-        self.days.update([parsed.worked] if parsed.worked else [])
-        self.checks.update(Topic)  # a record's notes may speak to any of them
+    def _topics_with_data(self, entry: Entry) -> list[Topic]:
+        if isinstance(entry, Record):
+            return list(Topic)  # its notes may speak to any of them
+        has_data = {topic: entry.charge_number in numbers for topic, numbers in self._covered.items()} | {
+            Topic.HOURS: entry.daily,
+            Topic.FLAT_LINE: entry.daily,
+            Topic.LATENESS: entry.recorded is not None,
+            Topic.TRANSFER: entry.transferred_on is not None,
+        }
+        return [topic for topic, has in has_data.items() if has]
 
 
 def _covered_by_tables(reference: Reference) -> dict[Topic, set[str]]:

@@ -16,7 +16,7 @@ from producers.records import read_record
 from producers.survey import Survey, row_id
 from producers.values.dates import parse_moment, parse_stamp, parse_zone
 from producers.values.durations import MINUTE, bare_number, parse_duration
-from producers.values.text import BadValue, Memo, parse_code, parse_name, parse_prose, quoted
+from producers.values.text import BadRow, BadValue, Memo, parse_code, parse_name, parse_prose, quoted
 from producers.windows import clock_window
 from schemas.calendar import PERIOD_NAME
 from schemas.entries import Arrival, ReadOutcome, Rejected, Row, Skipped
@@ -26,10 +26,6 @@ _Value = TypeVar("_Value")
 
 _MOST_ROUNDING: Millis = 15 * MINUTE
 _MILLISECOND = timedelta(milliseconds=1)
-
-
-class _BadRow(Exception):
-    """The message is the whole reason for the rejection."""
 
 
 class RowReader:
@@ -79,13 +75,13 @@ class RowReader:
             return read_record(texts.record, number, self._pseudonyms)
         try:
             return Arrival(self._row(texts, cells), number)
-        except _BadRow as fault:
+        except BadRow as fault:
             filler = filler_reason(self._header, number, cells) or self._total(texts, cells)
             return Skipped(number, filler) if filler else Rejected(number, str(fault))
 
     def _row(self, texts: Texts, cells: list[str]) -> Row:
         if not self._holds_rows:
-            raise _BadRow("it has no record. Put the record's text in a field named record.")
+            raise BadRow("it has no record. Put the record's text in a field named record.")
         employee = self._employees[texts.employee or self._only_employee] or self._empty("employee")
         opening, closing = self._starts[texts.start], self._ends[texts.end]
         day = self._worked[texts.date_worked] or opening.day or self._empty("date_worked")
@@ -93,7 +89,7 @@ class RowReader:
         try:
             start, end = clock_window(day, opening, closing, last_day, self._zones[texts.zone])
         except BadValue as fault:
-            raise _BadRow(f"{self._binding.label('end')} {fault}.") from None
+            raise BadRow.at(self._binding.label("end"), fault) from None
         hours = self._stated_hours(texts)
         if hours is None:
             hours = self._hours_between(start, end, are_timestamps=opening.day is not None)
@@ -135,9 +131,9 @@ class RowReader:
         if not (start and end) or (stated_in and not are_timestamps):
             if stated_in:
                 self._empty(stated_in)
-            raise _BadRow("it has no hours, and no times of start and end to give them. Fill them in.")
+            raise BadRow("it has no hours, and no times of start and end to give them. Fill them in.")
         if (hours := (end - start) // _MILLISECOND) > MAX_ENTRY_HOURS * HOUR:
-            raise _BadRow(f"its start and end are more than {MAX_ENTRY_HOURS:,} hours apart. Correct them.")
+            raise BadRow(f"its start and end are more than {MAX_ENTRY_HOURS:,} hours apart. Correct them.")
         return hours
 
     def _first_recorded(self, texts: Texts) -> date | None:
@@ -180,14 +176,14 @@ class RowReader:
         return instant.astimezone(UTC).replace(tzinfo=None) if moment.zone else instant
 
     def _empty(self, field: str) -> NoReturn:
-        raise _BadRow(f"{self._binding.label(field)} is empty. Fill it in and submit the file again.")
+        raise BadRow.at(self._binding.label(field), "is empty. Fill it in")
 
     def _named(self, field: str, parse: Callable[[str], _Value]) -> Callable[[str], _Value]:
         def parse_or_blame(text: str) -> _Value:
             try:
                 return parse(text)
             except BadValue as fault:
-                raise _BadRow(f"{self._binding.label(field)} {fault} and submit the file again.") from None
+                raise BadRow.at(self._binding.label(field), fault) from None
 
         return parse_or_blame
 

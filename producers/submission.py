@@ -14,16 +14,15 @@ from ledger import basis, events, intake, receipts, status
 from ledger.archive.catalog import refuse_to_replace
 from ledger.connection import Ledger, chunks
 from ledger.versions import StoreOutcome
-from policy.layout import parse_record
-from producers.matching import MatchReport, match_report, uncovered_dates_warning
+from producers.matching import MatchReport
 from producers.options import ReadOptions
 from producers.pseudonym_key import fingerprint
 from producers.pseudonyms import Pseudonyms
 from producers.sources import Source, open_source
+from producers.tally import EntryTally
 from schemas.entries import Arrival, Entry, ReadOutcome, Rejected, Row
 from schemas.errors import InputRefused, LedgerUnavailable
 from schemas.events import SubmissionStored
-from schemas.hours import as_hours
 from schemas.policy import Policy
 from schemas.receipts import Receipt, Rejection, Version
 from schemas.tables import Person
@@ -78,9 +77,9 @@ class Producer:
         self._wait_for_room()
         receipt = new_receipt(file.name, file.sha256, source).model_copy(update={"replaces": replaces})
         receipts.save(self.ledger, receipt)
-        tally = _Tally(warnings=list(file.warnings))
+        progress = _Progress(warnings=list(file.warnings))
         if source and replaces:
-            self._supersede(file, source, replaces, receipt.id, tally)
+            self._supersede(file, source, replaces, receipt.id, progress)
         parts = (_part_of(receipt, outcomes) for outcomes in chunks(file, intake.BATCH))
         ready = deque(islice(parts, 1))  # each part is read while Redis stores the one before
         while ready:
@@ -88,35 +87,32 @@ class Producer:
             part = ready.popleft()
             stored = part.batch.store(self.ledger, meanwhile=lambda: ready.extend(islice(parts, 1)))
             receipts.add_rejections(self.ledger, receipt.id, part.rejections)
-            tally.add(part, stored)
+            progress.add(part, stored)
             on_rows(part.rows)
-        return self._finish(receipt, tally)
+        return self._finish(receipt, progress)
 
-    def _supersede(self, file: Source, source: str, span: Span, receipt_id: str, tally: "_Tally") -> None:
+    def _supersede(self, file: Source, source: str, span: Span, receipt_id: str, progress: "_Progress") -> None:
         """Before the file is stored, so that an edited line and its old form are never counted together."""
         kept = set()
         for outcome in file:
             if isinstance(outcome, Rejected):
-                tally.warnings.append(
+                progress.warnings.append(
                     "No stored row was superseded, since a rejected row may be one of them. "
                     "Correct the file and submit it again."
                 )
                 return
             if isinstance(outcome, Arrival):
                 kept.add(outcome.entry.entry_id)
-        tally.counts["superseded"] = intake.supersede(self.ledger, source, span, kept, receipt_id)
+        progress.counts["superseded"] = intake.supersede(self.ledger, source, span, kept, receipt_id)
 
-    def _finish(self, receipt: Receipt, tally: "_Tally") -> Submitted:
+    def _finish(self, receipt: Receipt, progress: "_Progress") -> Submitted:
         current = basis.current(self.ledger)
-        match = match_report(tally.employees, tally.numbers, current.books.reference)
-        uncovered = uncovered_dates_warning(tally.days_without_period, current.policy)
+        match, misfits = progress.entries.fit(current.books.reference, current.policy)
         receipt = receipt.model_copy(
             update={
-                **tally.counts,
-                "hours": as_hours(tally.hours),
-                "first_day": min(tally.days, default=None),
-                "last_day": max(tally.days, default=None),
-                "warnings": (*tally.warnings, *match.warnings, *filter(None, [uncovered])),
+                **progress.counts,
+                **progress.entries.totals(),
+                "warnings": (*progress.warnings, *misfits),
                 "finished": True,
             }
         )
@@ -173,23 +169,13 @@ def _part_of(receipt: Receipt, outcomes: list[ReadOutcome]) -> _Part:
 
 
 @dataclass
-class _Tally:
+class _Progress:
     warnings: list[str]
     counts: Counter[str] = field(default_factory=Counter)
-    hours: int = 0
-    days: set[date] = field(default_factory=set)
-    days_without_period: set[date] = field(default_factory=set)
-    employees: set[str] = field(default_factory=set)
-    numbers: set[str] = field(default_factory=set)
+    entries: EntryTally = field(default_factory=EntryTally)
 
     def add(self, part: _Part, stored: Counter[StoreOutcome]) -> None:
         entries, rejected = part.entries, len(part.rejections)
         self.counts.update({str(outcome): count for outcome, count in stored.items()})
         self.counts.update(rows_read=part.rows, rejected=rejected, skipped=part.rows - len(entries) - rejected)
-        rows = [entry for entry in entries if isinstance(entry, Row)]
-        records = [parse_record(entry.text) for entry in entries if not isinstance(entry, Row)]
-        self.hours += sum(row.hours for row in rows) + sum(record.hours or 0 for record in records)
-        self.days.update((row.date_worked for row in rows), (record.worked for record in records if record.worked))
-        self.days_without_period.update(row.date_worked for row in rows if not row.period)
-        self.employees.update(row.employee for row in rows)
-        self.numbers.update(row.charge_number for row in rows)
+        self.entries.add(entries)

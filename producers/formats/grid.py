@@ -26,3 +26,13 @@ class Grid:
     keys: list[str] | None = None  # JSON names its values, so none of its lines is a header
     sheet: str | None = None
     usual_mark: DecimalMark | None = "point"  # where no number in the file shows it
+
+
+def chosen_sheets(grids: list[Grid], name: str | None) -> list[Grid]:
+    """The sheet that --sheet names. The flag means nothing to a file that has no sheets."""
+    if name is None or not any(grid.sheet for grid in grids):
+        return grids
+    if named := [grid for grid in grids if str(grid.sheet).strip().casefold() == name.strip().casefold()]:
+        return named
+    sheets = ", ".join(str(grid.sheet) for grid in grids)
+    raise Unreadable(f"it shows no sheet named {name}. Give --sheet one of: {sheets}.")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from producers.formats.grid import Grid, Unreadable
+from producers.formats.grid import Grid, Unreadable, chosen_sheets
 from producers.headers.columns import Column, Header, candidate_headers
 from producers.headers.mapping import Mapping, builtin_mappings, load_mapping, recognised
 from producers.headers.spellings import ENTRY_FIELDS, PROJECT_NAMES
@@ -39,7 +39,7 @@ class Binding:
 def best_binding(grids: list[Grid], options: ReadOptions) -> Binding:
     """The sheet and header that come nearest to giving entries."""
     chosen = load_mapping(options.mapping) if options.mapping else None
-    bindings = [binding for grid in _sheets(grids, options.sheet) if (binding := _best_of(grid, chosen))]
+    bindings = [binding for grid in chosen_sheets(grids, options.sheet) if (binding := _best_of(grid, chosen))]
     if not bindings:
         raise Unreadable("it has no header row. Put the column names above the entries.")
     readable = [binding for binding in bindings if binding.is_readable(options.employee)]
@@ -79,15 +79,6 @@ def _lacking(binding: Binding, missing: list[str]) -> Unreadable:
         "`chargewatch inspect FILE --write-mapping my.toml` writes one to edit."
         + (" If it is a reference table, give it with --reference." if "hours" in missing else "")
     )
-
-
-def _sheets(grids: list[Grid], name: str | None) -> list[Grid]:
-    if name is None or grids[0].sheet is None:
-        return grids
-    if named := [grid for grid in grids if str(grid.sheet).strip().casefold() == name.strip().casefold()]:
-        return named
-    sheets = ", ".join(str(grid.sheet) for grid in grids)
-    raise Unreadable(f"it shows no sheet named {name}. Give --sheet one of: {sheets}.")
 
 
 def _best_of(grid: Grid, mapping: Mapping | None) -> Binding | None:

@@ -8,8 +8,8 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from producers.formats.grid import Grid, Line, Unreadable
-from producers.headers.spellings import header_key
-from producers.limits import MAX_COLUMNS, MAX_TITLE_ROWS
+from producers.headers.spellings import Spellings, header_key
+from producers.limits import MAX_COLUMNS, MAX_TABLE_ROWS, MAX_TITLE_ROWS
 from producers.values.text import one_line
 
 _JOIN = re.compile(r" ([+/]) ")
@@ -56,6 +56,10 @@ class Header:
     def columns(self, spellings: Iterable[str]) -> list[Column]:
         return list(dict.fromkeys(filter(None, map(self.column, spellings))))
 
+    def fields(self, spellings: Spellings) -> dict[str, Column]:
+        """The best column for each field that has one."""
+        return {field: found[0] for field, spelt in spellings.items() if (found := self.columns(spelt))}
+
     def _place(self, spelling: str) -> int | None:
         key = header_key(spelling)
         if key and key in self.keys:
@@ -89,6 +93,13 @@ class Header:
             else:
                 yield number, (cells + [""] * width)[:width]
 
+    def whole_body(self, remedy: str) -> list[Line]:
+        """For a table, which is held in memory. `remedy` is for one that is too long."""
+        lines = list(islice(self.body(), MAX_TABLE_ROWS + 1))
+        if len(lines) > MAX_TABLE_ROWS:
+            raise Unreadable(f"it has more than the limit of {MAX_TABLE_ROWS:,} rows. {remedy}")
+        return lines
+
     def is_repeated_in(self, cells: list[str]) -> bool:
         return [header_key(cell) for cell in cells] == self.keys
 
@@ -96,6 +107,10 @@ class Header:
 def _has_a_split_number(cells: list[str]) -> bool:
     """An unquoted 7,5 pushes the rest of its row along, which goes unseen where the last cell is empty."""
     return any(whole.isdecimal() and part in ("5", "50", "25", "75") for whole, part in pairwise(cells))
+
+
+def places_of(columns: dict[str, Column], fields: Iterable[str]) -> list[int]:
+    return [place for field in fields if field in columns for place in columns[field].places]
 
 
 def candidate_headers(grid: Grid) -> Iterator[Header]:

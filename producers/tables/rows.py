@@ -11,7 +11,7 @@ from producers.options import DateOrder, DecimalMark
 from producers.pseudonyms import Pseudonyms
 from producers.values.dates import parse_stamp
 from producers.values.durations import parse_duration
-from producers.values.text import BadValue, folded, parse_code, parse_name, parse_prose, parse_yes_no
+from producers.values.text import BadRow, BadValue, folded, parse_code, parse_name, parse_prose, parse_yes_no
 from schemas.hours import Millis
 from schemas.tables import Amendment, ChargeNumber, Note, Person, Seat, Table, TableRow
 
@@ -21,10 +21,6 @@ DATE_FIELDS = ("start", "end", "opening_as_of", "effective_from", "effective_to"
 HOURS_FIELDS = ("ceiling_hours", "opening_hours", "new_ceiling")
 
 _NO_END = ("open", "open ended", "open-ended", "ongoing", "present", "current", "indefinite")
-
-
-class BadTableRow(Exception):
-    """The message gives the cause and the remedy."""
 
 
 class TableRowReader:
@@ -127,7 +123,7 @@ class TableRowReader:
         return self._value(field, parse) or self._fail(field, "is empty. Fill it in")
 
     def _fail(self, field: str, fault: str) -> NoReturn:
-        raise BadTableRow(f"{self._columns[field].label} {fault} and submit the file again.")
+        raise BadRow.at(self._columns[field].label, fault)
 
 
 def _person(text: str) -> str | None:

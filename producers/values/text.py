@@ -31,6 +31,14 @@ class BadValue(ValueError):
     """Finishes a sentence that starts with the column's name: the cause, then the remedy."""
 
 
+class BadRow(Exception):
+    """The message is the whole reason for a row's rejection."""
+
+    @classmethod
+    def at(cls, column: str, fault: BadValue | str) -> "BadRow":
+        return cls(f"{column} {fault} and submit the file again.")
+
+
 class Memo(dict[str, _Value]):
     """Remembers what each text parsed to. An export repeats its dates, hours and names endlessly."""
 

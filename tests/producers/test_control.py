@@ -44,6 +44,21 @@ def test_workbook_gives_totals_for_the_whole_period(tmp_path):
     assert read_control(tmp_path / "control.xlsx", ReadOptions()) == (ControlTotal("CN-1", to_millis(40)),)
 
 
+def test_a_workbook_with_several_periods_names_the_flag_that_chooses_one(tmp_path):
+    path = tmp_path / "control.xlsx"
+    with Workbook(path) as book:
+        for name, hours in (("March", 40), ("April", 32)):
+            sheet = book.add_worksheet(name)
+            sheet.write_row(0, 0, ["Charge number", "Hours"])
+            sheet.write_row(1, 0, ["CN-1", hours])
+
+    with pytest.raises(InputRefused, match="--sheet"):
+        read_control(path, ReadOptions())
+    with pytest.raises(InputRefused, match="one of: March, April"):
+        read_control(path, ReadOptions(sheet="May"))
+    assert read_control(path, ReadOptions(sheet="april")) == (ControlTotal("CN-1", to_millis(32)),)
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
