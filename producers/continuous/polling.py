@@ -4,7 +4,6 @@ import shlex
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -19,6 +18,7 @@ from producers.limits import MAX_PAGE_BYTES
 from producers.values.text import one_line
 from schemas.addresses import web_address
 from schemas.errors import ChargewatchError, InputRefused
+from schemas.retry_after import retry_after
 
 _TIMEOUT = httpx.Timeout(30, connect=5)
 _PAGE_SECONDS = 300
@@ -110,10 +110,11 @@ class PagedFeed:
     def _failure(self, response: httpx.Response) -> FeedFailed:
         status = response.status_code
         if status in (408, 429) or response.is_server_error:
+            asked = retry_after(response.headers, datetime.now(UTC))
             return FeedFailed(
                 f"{self.name} answered {status}. Try again when it has recovered.",
                 may_pass=True,
-                retry_after=_seconds_until(response.headers.get("Retry-After", "")),
+                retry_after=asked and min(asked, _LONGEST_WAIT_SECONDS),
             )
         remedy = "Set CHARGEWATCH_FEED_TOKEN to a valid token." if status in (401, 403) else "Check the URL."
         return FeedFailed(
@@ -125,14 +126,3 @@ def _feed_url(text: str) -> httpx.URL:
     if (url := web_address(text)) is None:
         raise ChargewatchError("That is not a feed's URL. Write it like https://labor.example.com/entries.")
     return httpx.URL(url)
-
-
-def _seconds_until(retry_after: str) -> float | None:
-    try:
-        if retry_after.isdecimal():
-            seconds = float(retry_after)
-        else:
-            seconds = (parsedate_to_datetime(retry_after) - datetime.now(UTC)).total_seconds()
-    except (ValueError, TypeError):
-        return None
-    return min(max(seconds, 0), _LONGEST_WAIT_SECONDS)

@@ -3,10 +3,7 @@
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime, timedelta
-from email.utils import format_datetime
 
-import httpx
 import pytest
 
 from ledger import events, keys
@@ -20,7 +17,6 @@ from schemas.patterns import Pattern
 from schemas.settings import Settings
 from tests.worker.model_server import CLEAN, KEY, Raw, Said, serving
 from worker.model.asking import Asker
-from worker.model.client import retry_after
 from worker.model.endpoint import endpoint_of
 
 PROMPT = entry_prompt("Hours claimed: 8.0", builtin_policy())
@@ -109,14 +105,6 @@ def test_a_wait_too_long_to_sit_out_stops_all_calls_meanwhile(server, ask):
 
     assert [ask(), ask()] == [Failure.OUTAGE, Failure.BREAKER_OPEN]
     assert len(server.requests) == 1
-
-
-def test_retry_after_is_read_in_each_of_its_forms():
-    soon = format_datetime(datetime.now(UTC) + timedelta(seconds=600), usegmt=True)
-
-    assert retry_after(httpx.Headers({"retry-after-ms": "250", "retry-after": "9"})) == 0.25
-    assert 500 < retry_after(httpx.Headers({"retry-after": soon})) <= 600
-    assert {retry_after(httpx.Headers({"retry-after": bad})) for bad in ("-1", "nan", "inf", "soon")} == {None}
 
 
 def test_a_silent_server_is_given_up_on(ledger, server, ask):

@@ -1,13 +1,10 @@
 """One HTTP call. Nothing of an error's text leaves this module, since it may repeat the key or the record."""
 
 import asyncio
-import math
 import re
 import ssl
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -15,6 +12,7 @@ import httpx
 from pydantic import ValidationError
 
 from schemas.model import Failure, Prompt, Usage
+from schemas.retry_after import retry_after
 from worker.model.endpoint import Endpoint
 from worker.model.protocols import PROTOCOLS
 
@@ -59,18 +57,6 @@ def call(prompt: Prompt, endpoint: Endpoint, still_wanted: Callable[[], bool]) -
         return Attempt(Failure.OUTAGE, retry=True)
 
 
-def retry_after(headers: httpx.Headers) -> float | None:
-    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
-        with suppress(KeyError, ValueError):
-            if 0 <= (seconds := float(headers[name]) * unit) < math.inf:
-                return seconds
-    with suppress(KeyError, ValueError, OverflowError):
-        moment = parsedate_to_datetime(headers["retry-after"])
-        if (seconds := (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds()) >= 0:
-            return seconds
-    return None
-
-
 async def _post(prompt: Prompt, endpoint: Endpoint) -> Attempt:
     protocol = PROTOCOLS[endpoint.settings.model_provider]
     client = httpx.AsyncClient(
@@ -101,7 +87,7 @@ def _error(reply: httpx.Response, body: bytes) -> Attempt:
     passing = (status in (408, 409, 429) or status >= 500) and not _BILLING.search(body)
     retry = {"true": True, "false": False}.get(reply.headers.get("x-should-retry"), passing)
     failure = Failure.OUTAGE if passing else Failure.REJECTED
-    return Attempt(failure, status, retry=retry, retry_after=retry_after(reply.headers))
+    return Attempt(failure, status, retry=retry, retry_after=retry_after(reply.headers, datetime.now(UTC)))
 
 
 @cache
