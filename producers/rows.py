@@ -16,7 +16,7 @@ from producers.records import read_record
 from producers.survey import Survey, row_id
 from producers.values.dates import parse_moment, parse_stamp, parse_zone
 from producers.values.durations import MINUTE, bare_number, parse_duration
-from producers.values.text import BadRow, BadValue, Memo, parse_code, parse_name, parse_prose, quoted
+from producers.values.text import BadRow, BadValue, Memo, parse_approval, parse_code, parse_name, parse_prose, quoted
 from producers.windows import clock_window
 from schemas.calendar import PERIOD_NAME
 from schemas.entries import Arrival, ReadOutcome, Rejected, Row, Skipped
@@ -49,7 +49,7 @@ class RowReader:
         self._periods = self._memo("period", _period)
         self._exception_codes = self._memo("exception_code", parse_code)
         self._origins = self._memo("transferred_from", parse_code)
-        self._approvals = self._memo("transfer_approval", parse_prose)
+        self._approvals = self._memo("transfer_approval", parse_approval)
         self._zones = self._memo("zone", parse_zone)
         self._modified = self._memo("modified", self._instant)
         self._starts, self._ends = (self._memo(end, partial(parse_moment, order=order)) for end in ("start", "end"))

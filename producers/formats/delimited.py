@@ -36,11 +36,21 @@ def _separator(head: str) -> str:
 
     def fit(separator: str) -> tuple[int, int]:
         """Whether it splits a line into column names, and then how evenly it splits them all."""
-        names = max(len(KNOWN_HEADERS.intersection(map(header_key, line.split(separator)))) for line in lines)
         counts = Counter(line.count(separator) for line in lines)
-        return names if names > 2 else 0, max(count * times * times for count, times in counts.items())
+        return _column_names(lines, separator), max(count * times * times for count, times in counts.items())
 
     return max(_SEPARATORS, key=fit)
+
+
+def has_a_header(text: str) -> bool:
+    lines = text.split("\n")[: MAX_TITLE_ROWS + 1]
+    return any(_column_names(lines, separator) for separator in _SEPARATORS)
+
+
+def _column_names(lines: list[str], separator: str) -> int:
+    """The most that any line has. One or two may be chance, and count as none."""
+    names = max(len(KNOWN_HEADERS.intersection(map(header_key, line.split(separator)))) for line in lines)
+    return names if names > 2 else 0
 
 
 def _lines(file: TextFile, separator: str) -> Iterator[Line]:

@@ -1,54 +1,21 @@
-"""JSON and JSON Lines, an object at a time."""
+"""JSON objects as rows, with a column for each of their members."""
 
-import json
-import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
-from typing import Any, TextIO, TypeAlias
+from typing import Any
 
-from producers.formats.decoding import TextFile, too_long
+from producers.formats.decoding import TextFile
 from producers.formats.grid import Grid, Line, Unreadable
+from producers.formats.json_text import TOO_DEEP, Fault, Items, has_an_object_a_line, json_items
 from producers.headers.spellings import header_key
-from producers.limits import MAX_COLUMNS, MAX_NESTING, MAX_ROW_CHARS
+from producers.limits import MAX_COLUMNS, MAX_NESTING
 from producers.values.text import SEVERAL_VALUES
-from schemas.tables import Table
 
-_Items: TypeAlias = Iterator[tuple[int, Any]]
-
-# The member under which a document may hold its list.
-_LIST_NAMES = {"entries", "timeentries", "timesheets", "rows", "records", "data", "items", "results", "value"}
-_LIST_NAMES |= {header_key(table) for table in Table}
-_TOO_DEEP = f"it is nested deeper than the limit of {MAX_NESTING} levels. Send flat objects."
-_NOT_DATA = ("```", "//")  # a code fence or a comment
-_SPACE = re.compile(r"(?:\s|```[a-z]*|//[^\n]*\n)*+")
-
-
-class _Fault(str):
-    """Stands in the place of a value that could not be read, and says why."""
-
-
-def _members(pairs: list[tuple[str, Any]]) -> dict[str, Any] | _Fault:
-    members = dict(pairs)
-    if len(members) < len(pairs) and any(members[key] != value for key, value in pairs):
-        return _Fault("a field is given twice, with different values. Keep the right one.")
-    return members
-
-
-# Numbers keep their text, so hours stay exact.
-_DECODER = json.JSONDecoder(
-    parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=_members, strict=False
-)
 _column_of = lru_cache(maxsize=2 * MAX_COLUMNS)(header_key)
 
 
-def looks_like_json(head: str) -> bool:
-    start = head[_skip_space(head, 0) :]
-    return bool(re.match(r'\{|\[\s*(?:[\[\]{"\d]|null|$)', start)) or _has_an_object_a_line(head)
-
-
 def json_grid(file: TextFile) -> Grid:
-    by_line = _has_an_object_a_line(file.head())
-    items = partial(_line_items if by_line else _document_items, file)
+    items = partial(json_items, file)
     keys: dict[str, str] = {}
     previous: list[str] = []
     for number, item in items():
@@ -58,25 +25,19 @@ def json_grid(file: TextFile) -> Grid:
                 keys.setdefault(_column_of(name), name)
         if len(keys) > MAX_COLUMNS:
             raise Unreadable(f"it has more than the limit of {MAX_COLUMNS:,} fields. Send fewer.", number)
-    return Grid("JSON Lines" if by_line else "JSON", partial(_lines, items, list(keys)), list(keys.values()))
+    name = "JSON Lines" if has_an_object_a_line(file.head()) else "JSON"
+    return Grid(name, partial(_lines, items, list(keys)), list(keys.values()))
 
 
-def _has_an_object_a_line(head: str) -> bool:
-    lines = [line.strip() for line in head.split("\n") if line.strip() and not line.startswith(_NOT_DATA)]
-    if len(lines) < 2 or lines[0].startswith("[") or lines[0].endswith(("[", "{")):
-        return False
-    return any(line.startswith("{") and line.endswith("}") for line in lines[:3]) and (
-        sum(line.startswith("{") for line in lines) * 2 >= len(lines)
-    )
-
-
-def _lines(items: Callable[[], _Items], columns: list[str]) -> Iterator[Line]:
+def _lines(items: Callable[[], Items], columns: list[str]) -> Iterator[Line]:
     for number, item in items():
         if isinstance(item, dict):
-            members = _flattened(item, number)
-            cells = {_column_of(key): value for key, value in members.items() if value}
+            cells: dict[str, str] = {}
+            for key, value in _flattened(item, number).items():
+                if value and cells.setdefault(_column_of(key), value) != value:
+                    cells[_column_of(key)] = SEVERAL_VALUES  # as under both `hours` and `Hours`
             yield number, [cells.get(column, "") for column in columns]
-        elif isinstance(item, _Fault):
+        elif isinstance(item, Fault):
             yield number, item
         else:
             yield number, "it is not a JSON object. Write each entry as {...}, with named fields."
@@ -85,12 +46,12 @@ def _lines(items: Callable[[], _Items], columns: list[str]) -> Iterator[Line]:
 def _flattened(item: dict[str, Any], number: int, depth: int = 1) -> dict[str, str]:
     """{"project": {"code": 7}} has the column `project code`."""
     if depth > MAX_NESTING:
-        raise Unreadable(_TOO_DEEP, number)
+        raise Unreadable(TOO_DEEP, number)
     if set(map(type, item.values())) == {str}:
         return item
     flat: dict[str, str] = {}
     for key, value in item.items():
-        if isinstance(value, _Fault):
+        if isinstance(value, Fault):
             flat[key] = SEVERAL_VALUES
         elif isinstance(value, str):
             flat[key] = value
@@ -102,113 +63,3 @@ def _flattened(item: dict[str, Any], number: int, depth: int = 1) -> dict[str, s
         else:
             flat[key] = "" if value is None else str(value).lower()
     return flat
-
-
-def _line_items(file: TextFile) -> _Items:
-    for number, line in enumerate(file.lines(), 1):
-        line = line.strip().lstrip("\ufeff\x1e").removesuffix(",")
-        if not line or line.startswith(_NOT_DATA):
-            continue
-        try:
-            yield number, _DECODER.decode(line)
-        except json.JSONDecodeError as error:
-            yield number, _Fault(f"it is not valid JSON at character {error.pos + 1}. Mend the line.")
-        except RecursionError:
-            raise Unreadable(_TOO_DEEP, number) from None
-
-
-def _document_items(file: TextFile) -> _Items:
-    with file.open() as stream:
-        yield from enumerate(_Document(stream).items(), 1)
-
-
-def _skip_space(text: str, position: int) -> int:
-    space = _SPACE.match(text, position)
-    return space.end() if space else position
-
-
-class _Document:
-    """Walks the outer lists and objects itself, so that only one entry is in memory at a time."""
-
-    def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
-        self._text = ""
-        self._at = 0
-        self._lines_passed = 0
-
-    def items(self) -> Iterator[Any]:
-        while self._peek():
-            yield from self._list() if self._peek() == "[" else self._object(1)
-
-    def _list(self) -> Iterator[Any]:
-        self._expect("[")
-        while self._peek() != "]":
-            yield self._value()
-            if self._peek() != "]":
-                self._expect(",")
-        self._expect("]")
-
-    def _object(self, depth: int) -> Iterator[Any]:
-        """The entries that an object wraps, or else the object itself."""
-        if depth > MAX_NESTING:
-            raise Unreadable(_TOO_DEEP)
-        pairs, wraps = [], False
-        self._expect("{")
-        while self._peek() != "}":
-            key = str(self._value())
-            self._expect(":")
-            if header_key(key) in _LIST_NAMES and self._holds_objects():
-                wraps = True
-                yield from self._list() if self._peek() == "[" else self._object(depth + 1)
-            else:
-                pairs.append((key, self._value()))
-            if len(pairs) > MAX_COLUMNS:
-                raise Unreadable(f"it has more than the limit of {MAX_COLUMNS:,} fields. Send a list.")
-            if self._peek() != "}":
-                self._expect(",")
-        self._expect("}")
-        if not wraps:
-            yield _members(pairs)
-
-    def _holds_objects(self) -> bool:
-        opening = self._peek()
-        inside = _skip_space(self._text, self._at + 1)
-        return opening == "{" or (opening == "[" and self._text[inside : inside + 1] in ("{", "]"))
-
-    def _peek(self) -> str:
-        """The next character that is not space, with a whole row's worth of text in hand behind it."""
-        while True:
-            self._at = _skip_space(self._text, self._at)
-            if len(self._text) - self._at > MAX_ROW_CHARS or not (more := self._stream.read(MAX_ROW_CHARS)):
-                return self._text[self._at : self._at + 1]
-            self._lines_passed += self._text.count("\n", 0, self._at)
-            self._text, self._at = self._text[self._at :] + more, 0
-
-    def _expect(self, mark: str) -> None:
-        if self._peek() != mark:
-            raise self._invalid(self._at)
-        self._at += 1
-
-    def _value(self) -> Any:
-        self._peek()
-        try:
-            value, end = _DECODER.raw_decode(self._text, self._at)
-        except RecursionError:
-            raise Unreadable(_TOO_DEEP) from None
-        except json.JSONDecodeError as error:
-            reached = len(self._text) if error.msg.startswith("Unterminated") else error.pos
-            if reached - self._at < MAX_ROW_CHARS:
-                raise self._invalid(error.pos) from None
-            raise too_long(self._line(self._at)) from None
-        if end - self._at > MAX_ROW_CHARS:
-            raise too_long(self._line(self._at))
-        self._at = end
-        return value
-
-    def _line(self, position: int) -> int:
-        return self._lines_passed + self._text.count("\n", 0, position) + 1
-
-    def _invalid(self, position: int) -> Unreadable:
-        return Unreadable(
-            f"it is not valid JSON at line {self._line(position)}, or is cut short. Mend it or export it again."
-        )

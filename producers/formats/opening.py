@@ -6,15 +6,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from policy.layout import TITLE
+from policy.layout import TITLE, Section
 from producers.formats.decoding import TextFile, open_text
-from producers.formats.delimited import delimited_grid
+from producers.formats.delimited import delimited_grid, has_a_header
 from producers.formats.grid import Grid, Unreadable
-from producers.formats.objects import json_grid, looks_like_json
+from producers.formats.json_text import looks_like_json
+from producers.formats.objects import json_grid
 from producers.formats.workbook import looks_like_workbook, workbook_grids
 from schemas.errors import InputRefused
 
 _RECORD_LINE = re.compile(rf"^(?:{TITLE}|Employee reference:)", re.M | re.I)
+_SECTION = re.compile("|".join(section for section in Section if section is not Section.HEADER), re.I)
 
 
 class Opened(NamedTuple):
@@ -44,7 +46,12 @@ def open_file(path: Path, encoding: str | None) -> Opened:
         return Opened([json_grid(text)], text)
     if head.lstrip().startswith("<"):
         raise Unreadable("it is a web page or XML. Export it as CSV, xlsx or JSON.")
-    return Opened([] if _RECORD_LINE.search(head) else [delimited_grid(text)], text)
+    return Opened([] if _holds_records(head) else [delimited_grid(text)], text)
+
+
+def _holds_records(head: str) -> bool:
+    """A report's title or a row's remark may begin as a record does, so a header above any section outranks it."""
+    return bool(_RECORD_LINE.search(head)) and not has_a_header(_SECTION.split(head, maxsplit=1)[0])
 
 
 @contextmanager

@@ -73,12 +73,8 @@ def _look_over(path: Path) -> dict[str, Errors]:
         errors, cells = {}, 0
         for name, member in _sheet_members(archive).items():
             with archive.open(member) as stream:
-                errors[name], extent = _scan(stream)
-            if (cells := cells + extent) > MAX_WORKBOOK_CELLS:
-                raise Unreadable(
-                    f"its sheets span more than the limit of {MAX_WORKBOOK_CELLS:,} cells. "
-                    "Delete stray cells far from the table, or save it as CSV."
-                )
+                errors[name], extent = _scan(stream, MAX_WORKBOOK_CELLS - cells)
+            cells += extent
         return errors
 
 
@@ -93,7 +89,8 @@ def _sheet_members(archive: zipfile.ZipFile) -> dict[str, str]:
     }
 
 
-def _scan(stream: IO[bytes]) -> tuple[Errors, int]:
+def _scan(stream: IO[bytes], most_cells: int) -> tuple[Errors, int]:
+    """A sheet's error cells, and how many cells it spans. It stops as soon as those are too many."""
     errors: Errors = {}
     width = height = 0
     text = b""
@@ -101,6 +98,11 @@ def _scan(stream: IO[bytes]) -> tuple[Errors, int]:
         text = text[-100:] + chunk
         width = max([width, *map(_column_number, set(_COLUMN.findall(text)))])
         height = max([height, *map(int, set(_ROW.findall(text)))])
+        if width * height > most_cells:
+            raise Unreadable(
+                f"its sheets span more than the limit of {MAX_WORKBOOK_CELLS:,} cells. "
+                "Delete stray cells far from the table, or save it as CSV."
+            )
         for column, row in _ERROR_CELL.findall(text) if b't="e"' in text else ():
             errors.setdefault(int(row), []).append(_column_number(column))
     return errors, width * height

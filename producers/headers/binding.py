@@ -9,6 +9,7 @@ from producers.headers.spellings import ENTRY_FIELDS, PROJECT_NAMES
 from producers.options import ReadOptions
 
 _REQUIRED = ("employee", "charge_number", "date_worked", "hours")
+_UNJUDGED = ("names", "remarks")  # no answer depends on which of two such columns is read
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,9 @@ def require_columns(binding: Binding, employee: str | None) -> None:
         return
     if not binding.is_readable(employee):
         raise _lacking(binding, binding.missing(employee))
-    header.refuse_repeats(column for field, columns in binding.fields.items() if field != "names" for column in columns)
+    header.refuse_repeats(
+        column for field, columns in binding.fields.items() if field not in _UNJUDGED for column in columns
+    )
     absent = [name for name in mapping.key if name not in binding.fields and not header.column(name)]
     # A built-in mapping names all that its system may export. In a user's own, a column not found is a slip.
     if mapping not in builtin_mappings().values():

@@ -55,7 +55,7 @@ _ONE_ORDER = [
     re.compile(pattern + _TAIL)
     for pattern in (
         r"(?P<y>\d{4})[-/. 年] ?(?P<m>\d\d?|[^\W\d]{3,10})[-/. 月] ?(?P<d>\d\d?)日?",
-        r"(?P<y>\d{4})(?P<m>\d\d)(?P<d>\d\d)",
+        r"(?P<y>\d{4})(?P<m>\d\d)(?P<d>\d\d)(?:\.0)?",
         r"(?P<d>\d\d?)(?:st|nd|rd|th|er|\.)?[-/ ]?(?:of |de )?(?P<m>[^\W\d]{3,10})\.?,?[-/ ]?(?:de )?"
         r"(?P<y>\d{4}|\d\d)",
         r"(?P<m>[^\W\d]{3,10})\.?[-/ ]?(?P<d>\d\d?)(?:st|nd|rd|th)?(?:, ?|[-/ ])(?P<y>\d{4}|\d\d)",
@@ -64,7 +64,7 @@ _ONE_ORDER = [
 _SERIAL = re.compile(r"(?:[2-7]\d{4}|2958465)(?:[.,]\d+)?")
 _UNIX_TIME = re.compile(r"([12]\d{9})(?:\d{3}|\.\d+)?")
 _DAY_ZERO = re.compile(r"^(?:1899-12-3[01]|12/30/1899|1900-01-01|1970-01-01)[t ]")  # stands before a bare time
-_DAY_FRACTION = re.compile(r"0[.,]\d+")
+_DAY_FRACTION = re.compile(r"(?!0\.(?:15|30|45)$)0[.,]\d+")  # 0.30 is half past midnight, as 8.30 is past eight
 _CLOCK = re.compile(
     r"(?:(?P<h>\d\d?)(?:[:.h](?P<m>\d\d)(?:[:.](?P<s>\d\d)(?:[.,]\d+)?)?)?|(?P<packed>\d{3,4}|\d{6}))"
     r" ?(?:(?P<half>[ap])\.? ?(?:m\.?)?|h|hrs|uhr)? ?(?P<zone>[a-z]{1,4}|(?:utc|gmt)?[+-][\d:]{1,5})?"

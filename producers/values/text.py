@@ -99,10 +99,8 @@ def parse_name(text: str) -> str | None:
     name = bare(text)
     if len(name) > MAX_NAME_CHARS:
         raise BadValue(f"is longer than {MAX_NAME_CHARS} characters. Shorten it")
-    if name.startswith("#") and _SPREADSHEET_ERROR.fullmatch(name):
-        raise BadValue(f"is the spreadsheet error {name[:10]}. Put the value in its place")
-    if name == SEVERAL_VALUES:
-        raise BadValue("holds several values. Give one")
+    if name.startswith(("#", "[")):
+        _require_one_value(name)
     if "E+" in name and _ROUNDED_ID.fullmatch(name):
         raise BadValue("is a long number that a spreadsheet has rounded. Export the column as text")
     return None if name.lower() in _NOTHING else name
@@ -120,6 +118,14 @@ def parse_prose(text: str) -> str | None:
     return one_line(text) or None
 
 
+def parse_approval(text: str) -> str | None:
+    """Its words decide a flag, so they are in plain letters, and what only stands in for a value is refused."""
+    if not (approval := parse_prose(text)):
+        return None
+    _require_one_value(approval)
+    return unicodedata.normalize("NFKC", approval)
+
+
 def parse_yes_no(text: str) -> bool:
     word = folded(text).replace("-", " ").replace("_", " ")
     if word in ("yes", "y", "true", "t", "1", "1.0", "x", "✓", "ja", "wahr", "oui", "full time", "ft"):
@@ -127,3 +133,10 @@ def parse_yes_no(text: str) -> bool:
     if word in ("", "no", "n", "false", "f", "0", "0.0", "nein", "falsch", "non", "part time", "pt"):
         return False
     raise BadValue(f"is {quoted(text)}, which is neither yes nor no. Write one of the two")
+
+
+def _require_one_value(text: str) -> None:
+    if _SPREADSHEET_ERROR.fullmatch(text):
+        raise BadValue(f"is the spreadsheet error {text[:10]}. Put the value in its place")
+    if text == SEVERAL_VALUES:
+        raise BadValue("holds several values. Give one")

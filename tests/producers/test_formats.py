@@ -49,6 +49,7 @@ SAVED_AGAIN = {
     "decimal commas": CSV.replace(",", ";").replace("7.5", "7,5"),
     "stated separator": "sep=|\n" + CSV.replace(",", "|"),
     "titles": "Labor report, March\n\n" + CSV,
+    "a title like a record's": "Labor Timecard Entry Report\nEmployee reference: all\n" + CSV,
     "capitals": CSV.upper(),
     "lost zeros": CSV.replace("004512", "4512"),
     "control characters": CSV.replace("CN-1", "\x1b[31mCN-1\x1b[0m\0"),
@@ -243,3 +244,34 @@ def test_a_workbook_shift_may_end_at_24_00(read):
         sheet.write_row("E2", [0.6875, 1], book.add_format({"num_format": "hh:mm"}))
     row = read(content.getvalue()).only
     assert row.end - row.start == timedelta(hours=7.5)
+
+
+@pytest.mark.parametrize("other", [{"items": []}, {"data": {"site": "B2"}}, {"rows": [{"line": 1}]}])
+def test_a_lone_entry_is_not_taken_for_a_wrapper_of_its_other_fields(read, other):
+    assert read(json.dumps(other | OBJECTS[0])).only == read(CSV).entries[0]
+    assert read(json.dumps(other | {"record": RECORD})).only.text == RECORD
+
+
+def test_a_wrapper_may_sum_up_its_entries(read):
+    summary = {"employee": "EMP-1", "project": "CN-1", "start_date": "2026-03-31", "total_hours": 15.5}
+    assert read(json.dumps(summary | {"entries": OBJECTS})).entries == read(CSV).entries
+
+
+def test_two_spellings_of_a_json_field_must_agree(read):
+    reading = read(json.dumps([OBJECTS[0] | {"Hours": "9"}, OBJECTS[1] | {"Hours": "8"}]))
+    assert ([each.row for each in reading.rejected], reading.numbers) == ([1], [2])
+
+
+def test_remarks_never_change_how_a_file_is_read(read):
+    rows = 'employee,project,date,hours,remarks,Remarks\nEMP-1,CN-1,2026-03-31,8,"See\nLabor timecard entry 4",ok\n'
+    assert read(rows).only.remarks == "See Labor timecard entry 4"
+    assert read(RECORD + "employee,project,date,hours\n").only.text.startswith(RECORD)
+
+
+@pytest.mark.parametrize(("approval", "fault"), [(["LT-204"], "several values"), ("#REF!", "spreadsheet error")])
+def test_an_approval_that_cannot_be_read_is_neither_given_nor_missing(read, approval, fault):
+    assert fault in read(json.dumps(OBJECTS[0] | {"transfer_approval": approval})).rejected[0].reason
+
+
+def test_an_approval_in_full_width_letters_is_stored_in_plain_ones(read):
+    assert read(json.dumps(OBJECTS[0] | {"transfer_approval": "ｐｅｎｄｉｎｇ"})).only.transfer_approval == "pending"

@@ -55,9 +55,9 @@ def test_impossible_hours_are_refused(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "2026-03-31", "2026/3/31", "20260331", "31/03/2026", "31.3.26", "31-Mar-26", "31MAR2026", "March 31st, 2026",
-        "Tue, 31 Mar 2026", "31. März 2026", "46112", "46112.75", "2026-03-31T23:30:00-08:00", "31/Mar/26 2:15 PM",
-        "2026-03-31 00:00:00.000", "2026年3月31日", "1774915200000", "2026-03-31 12:00 UTC",
+        "2026-03-31", "2026/3/31", "20260331", "20260331.0", "31/03/2026", "31.3.26", "31-Mar-26", "31MAR2026",
+        "March 31st, 2026", "Tue, 31 Mar 2026", "31. März 2026", "46112", "46112.75", "2026-03-31T23:30:00-08:00",
+        "31/Mar/26 2:15 PM", "2026-03-31 00:00:00.000", "2026年3月31日", "1774915200000", "2026-03-31 12:00 UTC",
     ],
 )  # fmt: skip
 def test_every_usual_spelling_of_a_date_has_one_value(text):
@@ -91,3 +91,8 @@ def test_any_text_gives_a_value_in_range_or_a_reason(text):
         assert abs(hours(text) or 0) <= to_millis(10_000)
     with suppress(BadValue):
         assert 1900 <= (parse_moment(text, "mdy").day or date(2000, 1, 1)).year <= 2200
+
+
+@pytest.mark.parametrize(("text", "minutes"), [("0.30", 30), ("0.45", 45), ("0.5", 720), ("0.25", 360), ("0.3", 432)])
+def test_a_quarter_hour_past_midnight_is_not_a_fraction_of_the_day(text, minutes):
+    assert parse_moment(text, None).clock == timedelta(minutes=minutes)
