@@ -6,7 +6,7 @@ from schemas.patterns import Pattern
 
 
 class Case(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="ignore", coerce_numbers_to_str=True)
+    model_config = ConfigDict(frozen=True, extra="ignore")
 
     id: str = Field(min_length=1)
     record: str

@@ -1,6 +1,5 @@
 """Reads labelled cases, and names a set of them by its content."""
 
-import json
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from pathlib import Path
@@ -10,23 +9,30 @@ from pydantic import ValidationError
 from evals.case import Case
 from evals.training.corpus import load_cases
 from policy.layout import MalformedRecord, parse_record
+from producers.formats.decoding import open_text
+from producers.formats.grid import Unreadable
+from producers.formats.json_text import Fault, json_items
+from producers.formats.opening import refusing
+from producers.records import as_saved_plainly
 from schemas.errors import InputRefused
+from schemas.faults import describe_fault
 
-_FORMAT = "Each line is one JSON object with id, record, pattern, surface_pattern and evidence."
+_FORMAT = "Each case is one JSON object with id, record, pattern, surface_pattern and evidence."
+
+_Placed = Iterator[tuple[str, Case]]  # each with where it stands in its file
 
 
 def read_cases(path: Path) -> list[Case]:
-    """From a .jsonl file, a .cases file or a folder of .cases files."""
+    """From JSON Lines or JSON, a .cases file or a folder of .cases files."""
     cases: dict[str, Case] = {}
-    try:
-        for place, case in _corpus(path) if path.is_dir() or path.suffix == ".cases" else _json_lines(path):
+    with refusing(str(path)):
+        for place, case in _corpus(path) if path.is_dir() or path.suffix == ".cases" else _json(path):
             if cases.setdefault(case.id, case) is not case:
                 raise InputRefused(f"{path}, {place}: the id {case.id!r} is used twice. Change one of them.")
-            _check_record(case, f"{path}, {place}")
-    except OSError as error:
-        raise InputRefused(f"{path}: {error.strerror}. Check the path of the labelled cases.") from error
-    except UnicodeDecodeError as error:
-        raise InputRefused(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+            try:
+                parse_record(case.record)
+            except MalformedRecord as error:
+                raise InputRefused(f"{path}, {place}: the record cannot be read: {error}") from None
     if not cases:
         raise InputRefused(f"{path} holds no cases. Give a .jsonl file, or a folder of .cases files.")
     return list(cases.values())
@@ -38,26 +44,21 @@ def content_hash(cases: Sequence[Case]) -> str:
     return sha256("\n".join(lines).encode()).hexdigest()[:16]
 
 
-def _corpus(path: Path) -> Iterator[tuple[str, Case]]:
-    for case in load_cases(path):
-        yield f"case {case.id}", Case.model_validate(case, from_attributes=True)
-
-
-def _json_lines(path: Path) -> Iterator[tuple[str, Case]]:
-    raw = path.read_bytes()
-    for number, line in enumerate(raw.decode(json.detect_encoding(raw)).split("\n"), 1):
-        if not line.strip():
-            continue
-        try:
-            yield f"line {number}", Case.model_validate_json(line)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            cause = ": ".join((*map(str, fault["loc"][:1]), fault["msg"]))
-            raise InputRefused(f"{path}, line {number}: {cause}. {_FORMAT}") from None
-
-
-def _check_record(case: Case, place: str) -> None:
+def _corpus(path: Path) -> _Placed:
     try:
-        parse_record(case.record)
-    except MalformedRecord as error:
-        raise InputRefused(f"{place}: the record cannot be read: {error}") from None
+        for case in load_cases(path):
+            yield f"case {case.id}", Case.model_validate(case, from_attributes=True)
+    except UnicodeDecodeError:
+        raise Unreadable("it is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _json(path: Path) -> _Placed:
+    """Read as `run` reads it, so that a reader is scored on the text that it would be given."""
+    for row, item in json_items(open_text(path, None)):
+        if isinstance(item, Fault):
+            raise Unreadable(item, row)
+        try:
+            case = Case.model_validate(item)
+        except ValidationError as error:
+            raise Unreadable(f"{describe_fault(error.errors()[0])}. {_FORMAT}", row) from None
+        yield f"row {row}", case.model_copy(update={"record": as_saved_plainly(case.record)})

@@ -10,9 +10,9 @@ from importlib.resources import files
 from pathlib import Path
 
 from pydantic import ValidationError
-from pydantic_core import ErrorDetails
 
 from schemas.errors import PolicyInvalid
+from schemas.faults import describe_fault
 from schemas.policy import Policy
 
 MAX_POLICY_BYTES = 1_000_000
@@ -33,21 +33,21 @@ def load_policy(path: Path | None) -> Policy:
         raise PolicyInvalid(f"{path}: {error.strerror}. Check the path of the policy file.") from error
     if len(raw) > MAX_POLICY_BYTES:
         raise PolicyInvalid(f"{path}: a policy may be 1 MB at most. Check that this is the right file.")
-    return parse_policy(_decode(raw), str(path))
+    return parse_policy(_decode(raw).replace("\xa0", " "), str(path))  # as pasted from a web page
 
 
 @lru_cache(maxsize=32)
 def parse_policy(text: str, name: str = "the stored policy") -> Policy:
     try:
         content = tomllib.loads(text, parse_float=Decimal)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise PolicyInvalid(f"{name} is not valid TOML: {error}. Mend that line and load it again.") from error
     # Hashing the values, not the bytes, lets comments and line endings change freely.
     version = sha256(json.dumps(content, sort_keys=True, default=str).encode()).hexdigest()[:12]
     try:
         return Policy.model_validate({**content, "version": version, "text": text})
     except ValidationError as error:
-        faults = "".join(f"\n  {_describe(fault)}" for fault in error.errors())
+        faults = "".join(f"\n  {describe_fault(fault)}" for fault in error.errors())
         raise PolicyInvalid(
             f"{name} is not a valid policy:{faults}\n`chargewatch policy show` prints a whole one to compare."
         ) from error
@@ -60,12 +60,3 @@ def _decode(raw: bytes) -> str:
         return raw.decode("utf-8-sig")
     except UnicodeDecodeError:
         return raw.decode("cp1252", errors="replace")
-
-
-def _describe(fault: ErrorDetails) -> str:
-    place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])
-    cause = {
-        "missing": "is missing; add it",
-        "extra_forbidden": "is not a setting; check its spelling or remove it",
-    }.get(fault["type"], fault["msg"].removeprefix("Value error, "))
-    return f"{place}: {cause}" if place else cause

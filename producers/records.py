@@ -26,7 +26,7 @@ _DATA_LABELS = (
 def read_record(text: str, row: int, pseudonyms: Pseudonyms) -> Arrival | Rejected:
     if len(text) > MAX_RECORD_CHARS:
         return Rejected(row, f"the record is longer than the limit of {MAX_RECORD_CHARS:,} characters. Trim it.")
-    text = _as_saved_plainly(text)
+    text = as_saved_plainly(text)
     try:
         parsed = parse_record(text)
         safe = _pseudonymised(text, parsed, pseudonyms)
@@ -39,7 +39,7 @@ def read_record(text: str, row: int, pseudonyms: Pseudonyms) -> Arrival | Reject
     return Arrival(Record(parsed.entry_id, safe, modified), row)
 
 
-def _as_saved_plainly(text: str) -> str:
+def as_saved_plainly(text: str) -> str:
     """So that a record which passed through an editor or an e-mail is a duplicate, and no correction."""
     lines = re.split(r"\r\n?|\n", printable(text).replace("\xa0", " ").replace("\f", ""))
     return "\n".join(line.rstrip() for line in lines).strip() + "\n"

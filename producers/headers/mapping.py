@@ -16,6 +16,7 @@ from producers.limits import MAX_MAPPING_BYTES
 from producers.options import DateOrder, DecimalMark, DurationUnit
 from schemas.base import Strict
 from schemas.errors import InputRefused
+from schemas.faults import describe_fault
 
 
 class Condition(Strict):
@@ -88,14 +89,12 @@ def load_mapping(name_or_path: str) -> Mapping:
 
 
 def _parse(text: str, path: str) -> Mapping:
+    remedy = "`chargewatch inspect FILE --write-mapping` writes a mapping to compare."
+    if not text.strip():
+        raise InputRefused(f"{path}: it is empty. {remedy}")
     try:
-        return Mapping.model_validate({**tomllib.loads(text), "name": Path(path).stem})
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputRefused(f"{path}: it is not valid TOML: {error}. Mend that line.") from None
+        return Mapping.model_validate({**tomllib.loads(text.replace("\xa0", " ")), "name": Path(path).stem})
     except ValidationError as error:
-        fault = error.errors()[0]
-        cause = "not a setting" if fault["type"] == "extra_forbidden" else fault["msg"]
-        raise InputRefused(
-            f"{path}: {'.'.join(map(str, fault['loc']))}: {cause.removeprefix('Value error, ')}. "
-            "`chargewatch inspect FILE --write-mapping` writes a mapping to compare."
-        ) from None
+        raise InputRefused(f"{path}: {describe_fault(error.errors()[0])}. {remedy}") from None
+    except (ValueError, RecursionError) as error:
+        raise InputRefused(f"{path}: it is not valid TOML: {error}. Mend that line.") from None

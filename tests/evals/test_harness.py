@@ -221,11 +221,27 @@ def test_cases_saved_on_windows_read_the_same(tmp_path, encoding):
 
 
 @pytest.mark.parametrize(
+    "save",
+    [
+        lambda cases: json.dumps(cases, indent=1),
+        lambda cases: "// labelled in March\r" + "\r".join(map(json.dumps, cases)),
+        lambda cases: json.dumps([case | {"record": case["record"].replace(" ", "\xa0")} for case in cases]),
+    ],
+    ids=["a JSON list", "a comment and old line ends", "no-break spaces"],
+)
+def test_cases_are_read_in_every_form_that_run_takes(tmp_path, save):
+    file = tmp_path / "cases.json"
+    file.write_text(save([case.model_dump() for case in CASES]))
+
+    assert read_cases(file) == CASES
+
+
+@pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"pattern": "fraud"}, "line 2: pattern"),
-        ({"id": CASES[0].id}, "line 2: the id 'TC-0000001' is used twice"),
-        ({"record": "hello"}, "line 2: the record cannot be read"),
+        ({"pattern": "fraud"}, "row 2: pattern"),
+        ({"id": CASES[0].id}, "row 2: the id 'TC-0000001' is used twice"),
+        ({"record": "hello"}, "row 2: the record cannot be read"),
     ],
 )
 def test_a_bad_case_is_refused_with_its_line(tmp_path, change, message):

@@ -31,7 +31,7 @@ def test_a_half_done_edit_fails_at_load_and_says_why(old, new, told):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_the_version_follows_the_values_not_how_the_file_was_saved(tmp_path, encoding):
     path = tmp_path / "policy.toml"
-    path.write_bytes(f"# révisé\n{TEXT}".replace("\n", "\r\n").encode(encoding))
+    path.write_bytes(f"# révisé\n{TEXT}".replace("\n", "\r\n").replace(" = ", "\xa0= ").encode(encoding))
     assert load_policy(path).version == builtin_policy().version
     assert parse_policy(TEXT.replace("max_days = 3", "max_days = 4")).version != builtin_policy().version
 

@@ -96,11 +96,15 @@ def test_key_columns_keep_a_row_its_id_when_it_is_edited(read, tmp_path):
     ("text", "message"),
     [
         ("daily = ", "not valid TOML"),
-        ("dialy = false", "dialy: not a setting"),
+        ("", "it is empty"),
+        ("daily = " + "1" * 5000, "not valid TOML"),
+        ("dialy\xa0= false", "dialy: is not a setting"),
+        ('[[skip]]\nvalues = ["Lunch"]', "skip.1.column: is missing"),
         ('[columns]\nworker = "Who"', "worker is not a field"),
         ('key = ["Line"]', "no column Line"),
         ('[columns]\nrecorded = "Typed on"', "no column Typed on"),
     ],
+    ids=lambda text: text[:30],
 )
 def test_a_faulty_mapping_is_refused_with_its_fault(read, tmp_path, text, message):
     (tmp_path / "mine.toml").write_text(text)
