@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from policy.citation import fold
 
-MIN_PERCENT_OF_LINE = 60
-MIN_PERCENT_OF_QUOTE = 30
+_MIN_PERCENT_OF_LINE = 60
+_MIN_PERCENT_OF_QUOTE = 30
 
 
 def earns_credit(quote: str | None, evidence: Iterable[str], record: str) -> bool:
@@ -17,7 +17,7 @@ def earns_credit(quote: str | None, evidence: Iterable[str], record: str) -> boo
 
 def _covers(quoted: range, line: range) -> bool:
     shared = min(quoted.stop, line.stop) - max(quoted.start, line.start)
-    return 100 * shared >= max(MIN_PERCENT_OF_LINE * len(line), MIN_PERCENT_OF_QUOTE * len(quoted))
+    return 100 * shared >= max(_MIN_PERCENT_OF_LINE * len(line), _MIN_PERCENT_OF_QUOTE * len(quoted))
 
 
 def _spans(part: str, text: str) -> Iterator[range]:

@@ -32,8 +32,7 @@ class TableRowReader:
         pseudonyms: Pseudonyms,
     ) -> None:
         self._columns, self._pseudonyms = columns, pseudonyms
-        self._order: DateOrder | None = order
-        self._mark: DecimalMark | None = mark
+        self._order, self._mark = order, mark
         self._cells: list[str] = []
 
     def read(self, table: Table, cells: list[str]) -> list[TableRow]:
