@@ -17,7 +17,7 @@ from ledger import status
 from schemas.errors import ChargewatchError
 
 KEY = b"a key for benchmarks"
-REPEATS = 3  # a short timing is made this often, and the median is kept
+REPEATS = 3  # how many turns each side of a comparison takes
 
 _LOOK_SECONDS = 0.02
 _GAUGE_SECONDS = 0.2

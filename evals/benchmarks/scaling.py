@@ -4,10 +4,9 @@ import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
-from evals.benchmarks.rig import KEY, REPEATS, Measure, rows_in, settle, start_worker
+from evals.benchmarks.rig import KEY, Measure, rows_in, settle, start_worker
 from evals.chaos.service import service_in
 from evals.generate.quarter import PERIOD, RowPlan
 from producers.options import ReadOptions
@@ -25,7 +24,8 @@ def tenfold(folder: Path, rows: int) -> Iterator[Measure]:
         few, many = (
             rows_in(folder, RowPlan(rows=size, shuffled=shuffled, one_number=one_number)) for size in (rows // 10, rows)
         )
-        small, large = median(_seconds_of_work(few) for _ in range(REPEATS)), _seconds_of_work(many)
+        before, large, after = map(_seconds_of_work, (few, many, few))
+        small = (before + after) / 2  # so that a drift in the machine's speed costs both sizes
         result = f"{large / small:.1f}× ({small:.1f} s to {large:.1f} s)"
         yield Measure(f"{rows // 10:,} to {rows:,} rows, {name}", result, "11× or less", large / small <= 11)
 
