@@ -6,7 +6,7 @@ from ledger import answers, dossiers, intake, queue, receipts
 from ledger import basis as bases
 from ledger.archive import stubs
 from ledger.connection import Ledger
-from policy.determining import evidence_digest, record_of
+from policy.determining import evidence_digest
 from policy.review import Review
 from policy.rows.rendering import render_row
 from schemas.determination import Opinion, Revision
@@ -54,8 +54,9 @@ def explain(ledger: Ledger, entry_id: str) -> Explanation:
     if version.removed or explanation.state.startswith("dead"):
         return explanation
     review, policy = review_of(dossier, basis)
-    record = record_of(version.entry, review, policy)
-    evidence = evidence_digest(record)
-    if isinstance(version.entry, Row):
-        record = render_row(version.entry, review, policy, dossiers.hours_to_date(ledger, basis, version.entry))
+    if isinstance(entry := version.entry, Row):
+        record = render_row(entry, review, policy, dossiers.hours_to_date(ledger, basis, entry))
+    else:
+        record = entry.text
+    evidence = evidence_digest(entry, review, policy)
     return explanation._replace(policy=policy, record=record, evidence=evidence, review=review)

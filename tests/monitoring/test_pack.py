@@ -16,7 +16,7 @@ from monitoring.pack.contents import PackedEntry
 from monitoring.pack.packing import write_pack
 from monitoring.pack.replay import Mismatch, replay
 from monitoring.pack.verifying import verify_pack
-from policy.determining import evidence_digest, record_of
+from policy.determining import evidence_digest
 from policy.rows.books import Books
 from producers.options import ReadOptions
 from producers.submission import Producer
@@ -189,7 +189,7 @@ def test_analysts_answer_is_rechecked_against_their_stored_reading(real_ledger, 
     close(real_ledger)
     basis = bases.current(real_ledger)
     (dossier,) = dossiers.read(real_ledger, basis, ["LATE"])
-    evidence = evidence_digest(record_of(dossier.version.entry, *review_of(dossier, basis)))
+    evidence = evidence_digest(dossier.version.entry, *review_of(dossier, basis))
     opinions.add(real_ledger, "LATE", Opinion(Reader.ANALYST, evidence, Pattern.NO_ANOMALY, None, "ana", CLOSED_AT))
     close(real_ledger)
     pack(real_ledger, tmp_path / "a.zip")
