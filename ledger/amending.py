@@ -7,12 +7,12 @@ from secrets import token_hex
 from typing import NamedTuple
 
 from ledger import basis as bases
-from ledger import keys
+from ledger import keys, walks
 from ledger.archive import marking
 from ledger.basis import Basis
 from ledger.connection import Ledger
 from ledger.table_store import ReferenceState, TableVersion, merged, save_content
-from ledger.writes import Writes, walk
+from ledger.writes import Writes
 from policy.notes import read_note
 from policy.rows.books import Books
 from policy.rows.changes import touched_ceilings, touched_rows
@@ -22,12 +22,14 @@ from schemas.patterns import Reader
 from schemas.policy import Policy
 from schemas.tables import Reference
 
+_EVERY_ENTRY = (walks.EVERY_RECORD, walks.EVERY_ROW)
+
 
 class Proposal(NamedTuple):
     """A basis that is not yet in force, and what it bears on."""
 
     basis: Basis
-    walks: list[str]
+    walks: Sequence[str]
     ceilings: set[str]
     archived_periods: list[str]
 
@@ -61,9 +63,9 @@ def propose(
         reference=state.model_copy(update={"note_readings": content}),
         books=books,
     )
-    walks = _walks_over_all(ledger) if policy else _walks(ledger, basis.books, books)
+    touched = _EVERY_ENTRY if policy else _walks(basis.books, books)
     archived = marking.touched_by_tables(ledger, basis, books)
-    return Proposal(proposed, walks, touched_ceilings(basis.books, books), archived)
+    return Proposal(proposed, touched, touched_ceilings(basis.books, books), archived)
 
 
 def enact(ledger: Ledger, proposal: Proposal, writes: Writes, announce: Sequence[BaseEvent] = ()) -> bool:
@@ -71,6 +73,7 @@ def enact(ledger: Ledger, proposal: Proposal, writes: Writes, announce: Sequence
     state = proposal.basis.reference
     writes.add("HSET", keys.REFERENCES, state.version, state.model_dump_json())
     writes.add("HSET", keys.META, "reference", state.version)
+    _retire(ledger, bases.current(ledger).reference, writes)
     stale = map(keys.ceiling_subject, proposal.ceilings)
     announce = [*announce, *marking.mark_changed(ledger, proposal.archived_periods, writes)]
     return bases.switch(ledger, proposal.basis, writes, walks=proposal.walks, stale=stale, announce=announce)
@@ -106,13 +109,20 @@ def change_reader(ledger: Ledger, reader: Reader) -> None:
     def change(basis: Basis) -> bool:
         writes = Writes()
         writes.add("HSET", keys.META, "reader", reader)
-        walks = [] if basis.reader is reader else _walks_over_all(ledger)
-        marked = marking.mark_changed(ledger, basis.archived if walks else (), writes)
-        return bases.switch(ledger, basis, writes, walks=walks, announce=[ReaderChanged(reader=reader), *marked])
+        touched = () if basis.reader is reader else _EVERY_ENTRY
+        marked = marking.mark_changed(ledger, basis.archived if touched else (), writes)
+        return bases.switch(ledger, basis, writes, walks=touched, announce=[ReaderChanged(reader=reader), *marked])
 
     _until_it_holds(ledger, change)
     if reader is not Reader.CASCADE:
         _forget_models_notes(ledger)
+
+
+def _retire(ledger: Ledger, state: ReferenceState, writes: Writes) -> None:
+    """Each state lists every earlier submission. Only a withdrawal or a report's audit pack needs that list."""
+    if state.version and not ledger.redis.sismember(keys.REPORTED_REFERENCES, state.version):
+        in_force = state.model_copy(update={"tables": tuple(state.in_force().values())})
+        writes.add("HSET", keys.REFERENCES, state.version, in_force.model_dump_json())
 
 
 def _forget_models_notes(ledger: Ledger) -> None:
@@ -128,17 +138,13 @@ def _until_it_holds(ledger: Ledger, change: Callable[[Basis], bool]) -> None:
         pass
 
 
-def _walks_over_all(ledger: Ledger) -> list[str]:
-    return [walk(keys.RECORDS), *bases.walks_over_rows(ledger)]
-
-
-def _walks(ledger: Ledger, old: Books, new: Books) -> list[str]:
-    walks = set()
+def _walks(old: Books, new: Books) -> list[str]:
+    found = set()
     for employee, number, first, last in touched_rows(old, new):
         if employee:
-            walks.add(walk(keys.by_employee(employee), keys.days(first, last), number))
+            found.add(walks.over(keys.by_employee(employee), keys.days(first, last), number))
         elif number:
-            walks.add(walk(keys.by_number(number), keys.days(first, last)))
+            found.add(walks.over(keys.by_number(number), keys.days(first, last)))
         else:
-            return bases.walks_over_rows(ledger)
-    return sorted(walks)
+            return [walks.EVERY_ROW]
+    return sorted(found)

@@ -11,7 +11,7 @@ from ledger import events, keys, queue
 from ledger.archive import catalog
 from ledger.connection import Ledger
 from ledger.table_store import ReferenceState, load_state, merged
-from ledger.writes import Writes, walk
+from ledger.writes import Writes
 from policy.loading import builtin_policy, parse_policy
 from policy.rows.books import Books
 from schemas.base import Strict
@@ -122,10 +122,6 @@ def switch(
         return False
     events.announce(ledger, zip(announce, ids, strict=True))
     return True
-
-
-def walks_over_rows(ledger: Ledger) -> list[str]:
-    return [walk(keys.by_number(number)) for number in sorted(ledger.redis.smembers(keys.NUMBERS))]
 
 
 def stored_policy(ledger: Ledger, version: str) -> Policy:

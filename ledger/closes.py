@@ -64,6 +64,7 @@ def store(ledger: Ledger, close: StoredClose, closed: PeriodClosed) -> bool:
             "period": closing.period,
             "revision": closing.revision,
             "sequence": str(closing.sequence),
+            "reference": close.reference,
             "close": close.model_dump_json(by_alias=True),
             "closed": events.encode(closed),
             "changed": events.encode(changed),

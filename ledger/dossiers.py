@@ -58,7 +58,7 @@ def hours_to_date(ledger: Ledger, basis: Basis, row: Row) -> Millis | None:
     for ceiling in basis.books.ceilings_over(row.charge_number):
         as_of = ceiling.members.get(row.charge_number)
         if as_of is None or row.date_worked > as_of:
-            return total_with(row, ceiling, sweeps.day_totals(ledger, ceiling), partial(sweeps.entries_on, ledger))
+            return total_with(row, ceiling, indexes.day_totals(ledger, ceiling), partial(indexes.entries_on, ledger))
     return None
 
 
@@ -109,6 +109,6 @@ def _rows_by_day(ledger: Ledger, rows: list[Row]) -> dict[tuple[str, int], list[
     found = ledger.script("neighbours", {"days": indexes.day_queries(rows)})
     others = set(found.split("\t")) - {row.entry_id for row in rows} - {""}
     by_day: dict[tuple[str, int], list[Row]] = {}
-    for row in (*rows, *sweeps.rows_by_id(ledger, list(others))):
+    for row in (*rows, *indexes.rows_by_id(ledger, list(others))):
         by_day.setdefault((row.employee, row.date_worked.toordinal()), []).append(row)
     return by_day

@@ -64,8 +64,18 @@ def newest_id(ledger: Ledger) -> str:
     return str(newest[0][0]) if newest else "0-0"
 
 
+def place_of(stream_id: str) -> tuple[int, int]:
+    """Its millisecond and its number within that, which order the ids of any stream."""
+    milliseconds, _, number = stream_id.partition("-")
+    return int(milliseconds), int(number or 0)
+
+
+def is_after(stream_id: str, other: str) -> bool:
+    return place_of(stream_id) > place_of(other)
+
+
 def seconds_of(stream_id: str) -> float:
-    return int(stream_id.partition("-")[0]) / 1000
+    return place_of(stream_id)[0] / 1000
 
 
 def _stamped(event: E, event_id: str) -> E:

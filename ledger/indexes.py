@@ -1,14 +1,17 @@
 """What the ledger keeps beside each entry so that it can be found: index members, day totals and neighbours."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta
 
-from ledger import keys
+from ledger import codec, keys
 from ledger.connection import Ledger
+from policy.rows.books import Ceiling
 from policy.rows.day import may_reach_another_day
+from policy.rows.running_totals import DayTotal
 from schemas.calendar import iso
 from schemas.entries import Row
+from schemas.hours import Millis
 from schemas.receipts import Version
 
 _DAY = timedelta(days=1)
@@ -58,3 +61,28 @@ def scan(ledger: Ledger, index: str, bounds: tuple[str, str]) -> Iterator[list[s
         if len(page) < _PAGE:
             return
         first = f"({page[-1]}"
+
+
+def day_totals(ledger: Ledger, ceiling: Ceiling) -> dict[str, dict[date, DayTotal]]:
+    with ledger.redis.pipeline(transaction=False) as pipeline:
+        for number in ceiling.members:
+            pipeline.hgetall(keys.totals(number))
+        replies = pipeline.execute()
+    return {
+        number: {
+            date.fromisoformat(day): DayTotal(int(fields.get(f"{day}+", 0)), int(fields.get(f"{day}-", 0)))
+            for day in {field[:-1] for field in fields}
+        }
+        for number, fields in zip(ceiling.members, replies, strict=True)
+    }
+
+
+def entries_on(ledger: Ledger, numbers: list[str], day: date) -> list[tuple[str, Millis]]:
+    bounds = keys.days(day, day)
+    members = (member for number in numbers for member in scan(ledger, keys.by_number(number), bounds))
+    return [(entry_id, int(hours)) for _, entry_id, hours in members]
+
+
+def rows_by_id(ledger: Ledger, entry_ids: Sequence[str]) -> list[Row]:
+    stored = (codec.VERSION.decode(value) for value in ledger.values(keys.ENTRIES, entry_ids) if value)
+    return [version.entry for version in stored if isinstance(version.entry, Row) and not version.removed]

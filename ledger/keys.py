@@ -41,6 +41,7 @@ PERIODS = "cw:periods"  # set: periods that have answers
 CLOSED = "cw:closed"  # hash: period -> the policy version that it keeps
 CHANGED = "cw:changed"  # hash: period -> sequence number of its last changed answer
 REPORTED = "cw:reported"  # hash: period -> sequence number of its last report
+REPORTED_REFERENCES = "cw:reported-references"  # set: the reference versions that reports were made under
 
 AI_TURNS = "cw:ai:turns"  # list: each Turn of the model's switch; the last one stands
 AI_SUPPLIER = "cw:ai:supplier"  # string: the Supplier in use

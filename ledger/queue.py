@@ -10,7 +10,7 @@ from ledger.connection import Ledger, chunks
 from schemas.events import EntryDead
 
 _PACKETS_A_BATCH = 10
-_WALK_CHUNK = 2_000
+_REQUEUE_CHUNK = 2_000
 
 # A packet that outlives two workers is split, and an entry that outlives three more is set aside.
 _DELIVERIES_BEFORE_SPLIT = 2
@@ -39,8 +39,9 @@ def claim(ledger: Ledger, worker: str, reclaim_seconds: float) -> list[Packet]:
 
 def held_by_others(ledger: Ledger, up_to: str) -> list[Packet]:
     """Packets that a close may work on without waiting for their worker: none that is suspected of killing one."""
-    held = [packet for packet, deliveries in _held(ledger, count=1_000, last=up_to) if deliveries < 3]
-    return [packet for each in held for packet in _packets(ledger.redis.xrange(keys.INTAKE, each, each))]
+    held = _held(ledger, count=1_000, last=up_to)
+    safe = [packet for packet, deliveries in held if deliveries < _DELIVERIES_BEFORE_DEAD]
+    return [packet for each in safe for packet in _packets(ledger.redis.xrange(keys.INTAKE, each, each))]
 
 
 def last_packet(ledger: Ledger) -> str | None:
@@ -48,26 +49,14 @@ def last_packet(ledger: Ledger) -> str | None:
     return str(newest[0][0]) if newest else None
 
 
-def is_after(packet_id: str, other: str) -> bool:
-    return [int(part) for part in packet_id.split("-")] > [int(part) for part in other.split("-")]
-
-
 def has_work(ledger: Ledger) -> bool:
     with ledger.redis.pipeline(transaction=False) as pipeline:
         return any(pipeline.xlen(keys.INTAKE).llen(keys.WALKS).hlen(keys.STALE).execute())
 
 
-def walk_on(ledger: Ledger) -> bool:
-    """Makes the next chunk of a table change pending. False when there was none."""
-    if not ledger.redis.llen(keys.WALKS):
-        return False
-    ledger.script("walk", {"limit": _WALK_CHUNK})
-    return True
-
-
 def judge_again(ledger: Ledger, entry_ids: Sequence[str]) -> None:
     """Makes entries pending, dead ones too."""
-    for chunk in chunks(entry_ids, _WALK_CHUNK):
+    for chunk in chunks(entry_ids, _REQUEUE_CHUNK):
         ledger.script("requeue", {"ids": chunk})
 
 

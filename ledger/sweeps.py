@@ -7,15 +7,12 @@ from functools import partial
 from hashlib import sha256
 from itertools import islice
 
-from ledger import codec, indexes, keys
+from ledger import indexes, keys, walks
 from ledger.basis import Basis
 from ledger.connection import Ledger, chunks
-from ledger.writes import walk
 from policy.rows.books import Ceiling
 from policy.rows.flat_lines import FlatLine, find_flat_line, rules_out_flat_line
-from policy.rows.running_totals import Crossings, DayTotal, find_crossings
-from schemas.entries import Row
-from schemas.hours import Millis
+from policy.rows.running_totals import Crossings, find_crossings
 
 _SUBJECTS_A_STEP = 250
 _DAYS_TO_SAMPLE = 4
@@ -57,32 +54,7 @@ def decode_flat_line(value: str | None) -> FlatLine | None:
 
 
 def crossings_now(ledger: Ledger, ceiling: Ceiling) -> Crossings:
-    return find_crossings(ceiling, day_totals(ledger, ceiling), partial(entries_on, ledger))
-
-
-def day_totals(ledger: Ledger, ceiling: Ceiling) -> dict[str, dict[date, DayTotal]]:
-    with ledger.redis.pipeline(transaction=False) as pipeline:
-        for number in ceiling.members:
-            pipeline.hgetall(keys.totals(number))
-        replies = pipeline.execute()
-    return {
-        number: {
-            date.fromisoformat(day): DayTotal(int(fields.get(f"{day}+", 0)), int(fields.get(f"{day}-", 0)))
-            for day in {field[:-1] for field in fields}
-        }
-        for number, fields in zip(ceiling.members, replies, strict=True)
-    }
-
-
-def entries_on(ledger: Ledger, numbers: list[str], day: date) -> list[tuple[str, Millis]]:
-    bounds = keys.days(day, day)
-    members = (member for number in numbers for member in indexes.scan(ledger, keys.by_number(number), bounds))
-    return [(entry_id, int(hours)) for _, entry_id, hours in members]
-
-
-def rows_by_id(ledger: Ledger, entry_ids: Sequence[str]) -> list[Row]:
-    stored = (codec.VERSION.decode(value) for value in ledger.values(keys.ENTRIES, entry_ids) if value)
-    return [version.entry for version in stored if isinstance(version.entry, Row) and not version.removed]
+    return find_crossings(ceiling, indexes.day_totals(ledger, ceiling), partial(indexes.entries_on, ledger))
 
 
 def _stale_ancestors(subjects: Iterable[str], basis: Basis) -> list[str]:
@@ -102,9 +74,9 @@ def _sweep_ceiling(ledger: Ledger, basis: Basis, old: str, number: str) -> tuple
         for day in sorted({*before, *after})
         if before.get(day) != after.get(day) or not same_terms
     ]
-    walks = [walk(keys.by_number(member), bounds) for member in basis.books.family(number) for bounds in ranges]
+    changed = [walks.over(keys.by_number(member), bounds) for member in basis.books.family(number) for bounds in ranges]
     days = {day.isoformat(): first for day, first in after.items()}
-    return json.dumps({"terms": terms, "days": days}) if after else "", walks
+    return json.dumps({"terms": terms, "days": days}) if after else "", changed
 
 
 def _between(day: date, one: str | None, other: str | None) -> tuple[str, str]:
@@ -123,9 +95,11 @@ def _sweep_flat_line(ledger: Ledger, basis: Basis, old: str, period: str, employ
     first_days = set(islice(dict.fromkeys(member[0] for member in members), _DAYS_TO_SAMPLE))
     found = None
     try:
-        if not rules_out_flat_line(period, rows_by_id(ledger, [m[1] for m in members if m[0] in first_days]), policy):
-            found = find_flat_line(employee, period, rows_by_id(ledger, [member[1] for member in members]), policy)
+        sample = indexes.rows_by_id(ledger, [entry_id for day, entry_id, *_ in members if day in first_days])
+        if not rules_out_flat_line(period, sample, policy):
+            rows = indexes.rows_by_id(ledger, [entry_id for _, entry_id, *_ in members])
+            found = find_flat_line(employee, period, rows, policy)
     except ValueError:  # raising would stop every worker; judged again, the unreadable row becomes a dead letter
-        return "", [walk(index, bounds)]
+        return "", [walks.over(index, bounds)]
     new = json.dumps(found) if found else ""
-    return new, [walk(index, bounds)] if new != old else []
+    return new, [walks.over(index, bounds)] if new != old else []

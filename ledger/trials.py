@@ -1,9 +1,8 @@
 """Reads stored entries as they would stand under a proposal, storing nothing."""
 
-import json
 from collections.abc import Iterable, Iterator
 
-from ledger import dossiers, indexes, keys, sweeps
+from ledger import dossiers, indexes, keys, sweeps, walks
 from ledger.amending import Proposal
 from ledger.basis import Basis
 from ledger.connection import Ledger, chunks
@@ -15,10 +14,7 @@ _BATCH = 1_000
 
 
 def touched_entries(ledger: Ledger, proposal: Proposal) -> list[str]:
-    entry_ids: dict[str, None] = {}
-    for index, first, last, number in map(json.loads, proposal.walks):
-        members = indexes.scan(ledger, index, (first, last))
-        entry_ids.update((member[1], None) for member in members if not number or member[2] == number)
+    entry_ids = {entry_id: None for walk in proposal.walks for entry_id in walks.entries_of(ledger, walk)}
     for ceiling in filter(None, map(proposal.basis.books.ceiling, proposal.ceilings)):
         if days := sweeps.crossings_now(ledger, ceiling):
             for number in ceiling.members:

@@ -1,10 +1,7 @@
 """Plain writes that a script makes for its caller, grouped into few commands."""
 
 import time
-from datetime import date
-from json import dumps
 
-from ledger import keys
 from ledger.connection import Ledger
 
 _RETRY_SECONDS = 0.05
@@ -28,8 +25,3 @@ def store_entries(ledger: Ledger, arguments: dict[str, object]) -> bool:
     if not (stored := bool(ledger.script("intake", arguments))):
         time.sleep(_RETRY_SECONDS)
     return stored
-
-
-def walk(index: str, bounds: tuple[str, str] | None = None, only_number: str | None = None) -> str:
-    """An order to judge a range of an index again."""
-    return dumps([index, *(bounds or keys.days(date.min, date.max)), only_number or ""])

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 import redis
 
 from ledger import basis as bases
-from ledger import committing, dossiers, queue, sweeps
+from ledger import committing, dossiers, events, queue, sweeps, walks
 from ledger.archive import late
 from ledger.basis import Basis
 from ledger.committing import Judged
@@ -26,7 +26,7 @@ def drain(ledger: Ledger, reclaim_seconds: float, for_seconds: float) -> None:
     """Stops when there is nothing to do, or after the batch that is in hand when the time is up."""
     deadline = time.monotonic() + for_seconds
     while time.monotonic() < deadline:
-        walked = queue.walk_on(ledger)
+        walked = walks.advance(ledger)
         packets = queue.claim(ledger, _name(), reclaim_seconds)
         if not _work(ledger, packets) and not walked:
             return
@@ -36,11 +36,11 @@ def settle(ledger: Ledger, reclaim_seconds: float) -> None:
     """Does all the work that is outstanding now, without waiting on any other worker or chasing new arrivals."""
     for _ in range(_SETTLE_ROUNDS):
         sweeps.sweep(ledger, bases.current(ledger))
-        while queue.walk_on(ledger):
+        while walks.advance(ledger):
             pass
         if last := queue.last_packet(ledger):
             while (packets := queue.claim(ledger, _name(), reclaim_seconds)) and _work(ledger, packets):
-                if queue.is_after(packets[0].id, last):
+                if events.is_after(packets[0].id, last):
                     break
             for packet in queue.held_by_others(ledger, last):
                 _work(ledger, [packet])

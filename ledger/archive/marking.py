@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from datetime import date
 
-from ledger import keys, sweeps
+from ledger import indexes, keys, sweeps
 from ledger.archive.catalog import ArchivedPeriod
 from ledger.basis import Basis
 from ledger.connection import Ledger
@@ -44,4 +44,5 @@ def _has_rows(
     days = [day for day in archived.days if first <= day <= last]
     if not days or (employee and not ledger.redis.sismember(keys.period_employees(archived.period), employee)):
         return False
-    return not number or any(ledger.values(keys.totals(number), [f"{day}{sign}" for day in days for sign in "+-"]))
+    fields = [indexes.total_field(day, negative) for day in days for negative in (False, True)]
+    return not number or any(ledger.values(keys.totals(number), fields))

@@ -9,6 +9,7 @@ from pydantic_core import from_json
 
 from ledger import keys, pilots
 from ledger.connection import Ledger, chunks
+from ledger.events import place_of
 
 StoredEvent = tuple[str, str]  # its id and its JSON
 
@@ -22,9 +23,9 @@ def events_of(ledger: Ledger, period: str) -> Iterator[StoredEvent]:
 
 def trim(ledger: Ledger, archived: Iterable[StoredEvent]) -> int:
     """Returns how many had to stay, since a consumer has yet to read them."""
-    read_by_all, stayed = min(map(_place, _positions(ledger))), 0
+    read_by_all, stayed = min(map(place_of, _positions(ledger))), 0
     for chunk in chunks(archived, _PAGE):
-        passed = [event_id for event_id, _ in chunk if _place(event_id) <= read_by_all]
+        passed = [event_id for event_id, _ in chunk if place_of(event_id) <= read_by_all]
         stayed += len(chunk) - len(passed)
         if passed:
             ledger.redis.xdel(keys.EVENTS, *passed)
@@ -35,7 +36,7 @@ def put_back(ledger: Ledger, archived: Iterable[StoredEvent]) -> bool:
     """A stream only grows at its end, so a merged copy takes its place. False if another restore did so meanwhile."""
     copy, last = keys.scratch(token_hex(8)), "0-0"
     rebuilt = ledger.redis.hget(keys.META, "streams") or ""
-    merged = heapq.merge(_stored(ledger), archived, key=lambda event: _place(event[0]))
+    merged = heapq.merge(_stored(ledger), archived, key=lambda event: place_of(event[0]))
     distinct = (next(same) for _, same in groupby(merged, key=lambda event: event[0]))
     copied = 0
     try:
@@ -64,12 +65,7 @@ def _positions(ledger: Ledger) -> Iterator[str]:
     for group in ledger.redis.xinfo_groups(keys.EVENTS):
         yield group["last-delivered-id"]
         if oldest := ledger.redis.xpending(keys.EVENTS, group["name"])["min"]:
-            milliseconds, number = _place(oldest)
+            milliseconds, number = place_of(oldest)
             yield f"{milliseconds}-{number - 1}" if number else f"{milliseconds - 1}-{2**64 - 1}"
     if (pilot := pilots.latest(ledger)) and not pilots.study(ledger, pilot.number):
         yield pilot.after
-
-
-def _place(event_id: str) -> tuple[int, int]:
-    milliseconds, _, number = event_id.partition("-")
-    return int(milliseconds), int(number or 0)

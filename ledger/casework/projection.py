@@ -14,7 +14,6 @@ from ledger.casework import cases
 from ledger.casework.figures import Recount
 from ledger.casework.regrouping import Regrouping, Step
 from ledger.connection import Ledger
-from ledger.queue import is_after
 from schemas.receipts import Receipt
 
 _BATCH = 1_000
@@ -46,7 +45,7 @@ def advance(ledger: Ledger) -> bool:
 def catch_up(ledger: Ledger) -> None:
     """Up to the events that are stored now, however many more arrive."""
     newest = events.newest_id(ledger)
-    while is_after(newest, _cursor(ledger)) and advance(ledger):
+    while events.is_after(newest, _cursor(ledger)) and advance(ledger):
         pass
 
 

@@ -1,11 +1,19 @@
--- Makes the next chunk of the oldest walks pending, and keeps their place. Returns how many walks are left.
--- A walk is {index, from, to, charge number or ""}.
+-- Makes the next chunk of the oldest walks pending, and keeps their place.
+-- A walk is {index, from, to, charge number or ""}. One over NUMBERS becomes a walk for each charge number.
 even_when_full()
-local ids, room = {}, A.limit
-while room > 0 do
-  local head = redis.call('LINDEX', K.WALKS, 0)
-  if not head then break end
-  local walk = cjson.decode(head)
+local ids = {}
+
+local function spread(walk)
+  local walks = {}
+  for i, number in ipairs(redis.call('SMEMBERS', K.NUMBERS)) do
+    walks[i] = cjson.encode({A.by_number .. number, walk[2], walk[3], ''})
+  end
+  redis.call('LPOP', K.WALKS)
+  call_all('RPUSH', K.WALKS, walks)
+  return #walks
+end
+
+local function follow(walk, room)
   local members = redis.call('ZRANGEBYLEX', walk[1], walk[2], walk[3], 'LIMIT', 0, room)
   for _, member in ipairs(members) do
     local id, number = string.match(member, '^[^\t]*\t([^\t]*)\t?([^\t]*)')
@@ -17,7 +25,15 @@ while room > 0 do
   else
     redis.call('LPOP', K.WALKS)
   end
-  room = room - math.max(#members, 2)
+  return #members
+end
+
+local room = A.limit
+while room > 0 do
+  local head = redis.call('LINDEX', K.WALKS, 0)
+  if not head then break end
+  local walk = cjson.decode(head)
+  room = room - math.max(walk[1] == K.NUMBERS and spread(walk) or follow(walk, room), 2)
 end
 if #ids > 0 then make_pending(ids, next_sequence()) end
-return redis.call('LLEN', K.WALKS)
+return 1

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import IO, NamedTuple
 from zipfile import ZipFile
 
-from ledger import actions, answers, closes, dossiers, intake, receipts, status, sweeps, table_store
+from ledger import actions, answers, closes, dossiers, indexes, intake, receipts, status, table_store
 from ledger import basis as bases
 from ledger.archive.catalog import refuse_if_archived
 from ledger.closes import StoredClose
@@ -100,7 +100,7 @@ class _Period:
         books, last_day = self.basis.books, max((day for _, day in self._hours), default=date.min)
         numbers = {number for number, _ in self._hours}
         ceilings = {ceiling.charge_number: ceiling for number in numbers for ceiling in books.ceilings_over(number)}
-        totals = {n: days for each in ceilings.values() for n, days in sweeps.day_totals(self._ledger, each).items()}
+        totals = {n: days for each in ceilings.values() for n, days in indexes.day_totals(self._ledger, each).items()}
         for number, days in sorted(totals.items()):
             for day, total in sorted(days.items()):
                 if day <= last_day and (hours := sum(total) - self._hours[number, day]):
