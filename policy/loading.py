@@ -3,6 +3,7 @@
 import codecs
 import json
 import tomllib
+import unicodedata
 from decimal import Decimal
 from functools import lru_cache
 from hashlib import sha256
@@ -38,19 +39,34 @@ def load_policy(path: Path | None) -> Policy:
 
 @lru_cache(maxsize=32)
 def parse_policy(text: str, name: str = "the stored policy") -> Policy:
+    text = unicodedata.normalize("NFC", text)  # as the entries' text is, which it must match
     try:
         content = tomllib.loads(text, parse_float=Decimal)
     except (ValueError, RecursionError) as error:
         raise PolicyInvalid(f"{name} is not valid TOML: {error}. Mend that line and load it again.") from error
-    # Hashing the values, not the bytes, lets comments and line endings change freely.
-    version = sha256(json.dumps(content, sort_keys=True, default=str).encode()).hexdigest()[:12]
     try:
-        return Policy.model_validate({**content, "version": version, "text": text})
+        policy = Policy.model_validate({**content, "version": "", "text": text})
     except ValidationError as error:
         faults = "".join(f"\n  {describe_fault(fault)}" for fault in error.errors())
         raise PolicyInvalid(
             f"{name} is not a valid policy:{faults}\n`chargewatch policy show` prints a whole one to compare."
         ) from error
+    return policy.model_copy(update={"version": _version_of(policy)})
+
+
+def _version_of(policy: Policy) -> str:
+    """A hash of what the file means. Stored answers carry it, so this may never give a policy another.
+
+    Defaults are left out, so that a setting which is added later changes nothing.
+    """
+    values = policy.model_dump(by_alias=True, exclude_defaults=True, exclude={"version", "text"})
+    return sha256(json.dumps(values, sort_keys=True, default=_one_spelling).encode()).hexdigest()[:12]
+
+
+def _one_spelling(value: object) -> str | list[str]:
+    if isinstance(value, frozenset | set):
+        return sorted(map(str, value))
+    return str(value.normalize() if isinstance(value, Decimal) else value)
 
 
 def _decode(raw: bytes) -> str:

@@ -26,6 +26,7 @@ from schemas.entries import Record, Row
 from schemas.receipts import Receipt
 from schemas.report import Report
 from schemas.tables import Reference
+from worker.explaining import explain
 
 FOLDER = Path(__file__).parents[1] / "data/format-1"
 EXPORTED = {
@@ -69,6 +70,7 @@ def test_backup_opens_whole(restored):
     assert status.read(restored)[:5] == (10, 10, 0, 0, True)
     assert_period_is_whole(restored, "2026-P02", SECOND)
     basis = bases.current(restored)
+    assert basis.policy.version == EXPORTED["R-5"]["policy_version"]
     tables = basis.books.reference
     assert [len(rows) for rows in (tables.charge_numbers, tables.roster, tables.amendments)] == [2, 2, 1]
     assert list(tables.note_readings) == [note.digest for note in tables.notes] != []
@@ -81,6 +83,12 @@ def test_stored_and_archived_rows_are_still_known_as_duplicates(restored):
     producer = Producer(restored, b"format-1")
     for name, rows in (("entries.csv", 8), ("corrections.csv", 2)):
         assert producer.submit(producer.open(FOLDER / name, ReadOptions())).receipt.duplicate == rows
+
+
+def test_an_analysts_stored_decision_would_still_find_its_evidence(restored):
+    """A decision is kept under a digest of the record, so rewording a row's lines would undo every one."""
+    digests = ["6d783472865a408d5362", "e72824b8cb8fe68c5d08", "1c74632200adec4b20be", "02c488b544278689d0ef"]
+    assert [explain(restored, entry_id).evidence for entry_id in SECOND[:4]] == digests
 
 
 def test_archive_opens_whole(restored):
@@ -103,6 +111,7 @@ def test_pack_opens_whole_and_its_entries_give_its_report():
         receipt_ids = {receipt.id for receipt in lines(contents.RECEIPTS, Receipt)}
         assert len(lines(contents.CARRIED_IN, contents.CarriedIn)) == 4
 
+    assert policy.version == report.policy_version
     assert all(entry.facts is not None for entry in entries)
     assert {version.receipt for entry in entries for version in entry.versions} <= receipt_ids
     standing = [entry.standing(closing.period, closing.sequence) for entry in entries]

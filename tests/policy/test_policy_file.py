@@ -37,6 +37,28 @@ def test_the_version_follows_the_values_not_how_the_file_was_saved(tmp_path, enc
 
 
 @pytest.mark.parametrize(
+    ("old", "one", "other"),
+    [
+        ("max_day_hours = 16.0", "max_day_hours = 16", 'max_day_hours = "16.00"'),
+        ("max_day_hours = 16.0", "max_day_hours = 20.0", "max_day_hours = 2e1"),
+        ("max_days = 3", "max_days = 3.0", 'max_days = "3"'),
+        ("[concentration]", "[concentration]", "timesheet_days = 7\n[concentration]"),
+        ("holidays = []", "holidays = [2026-05-25, 2026-07-03]", 'holidays = [2026-07-03, "2026-05-25"]'),
+        ('"pending"', '"refus\xe9"', '"refuse\u0301"'),
+    ],
+)
+def test_respelling_a_value_changes_neither_the_version_nor_the_meaning(old, one, other):
+    assert old in TEXT
+    first, second = (parse_policy(TEXT.replace(old, new, 1)).model_dump(exclude={"text"}) for new in (one, other))
+    assert first == second
+
+
+def test_a_name_that_looks_like_a_number_is_not_respelt():
+    one, other = (parse_policy(TEXT.replace('"TK-4-2026"', name)) for name in ('"4.1"', '"4.10"'))
+    assert one.version != other.version
+
+
+@pytest.mark.parametrize(
     ("day", "period"),
     [("2026-03-29", "2026-P01"), ("2026-03-30", "2026-P02"), ("2026-12-14", "2026-Q4"), ("2024-03-31", "2024-Q1")],
 )
