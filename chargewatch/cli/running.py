@@ -29,7 +29,7 @@ def run(
     Example: chargewatch run entries.csv --reference tables --out out
     """
     from chargewatch import outputs
-    from chargewatch.cli.job import run_job
+    from chargewatch.cli.shared.job import run_job
     from chargewatch.cli.shared.submitter import Submitter
     from chargewatch.runtime.private import private_runtime
     from ledger import basis
@@ -62,7 +62,7 @@ def demo(
     from tempfile import TemporaryDirectory
 
     from chargewatch import outputs
-    from chargewatch.cli.job import run_job
+    from chargewatch.cli.shared.job import run_job
     from chargewatch.cli.shared.submitter import Submitter
     from chargewatch.runtime.private import private_runtime
     from evals.generate.demo import write_demo
