@@ -48,15 +48,9 @@ def propose(
         tables=basis.reference.tables if tables is None else tuple(tables),
         changed_at=datetime.now(UTC),
     )
-    reference = merged(ledger, state)
     known = {**basis.books.reference.note_readings, **(restated or {})}
-    readings = {digest: reading for digest, reading in known.items() if reading.reader is not Reader.RULES}
-    for note in set(reference.notes or ()):
-        if note.digest not in readings:
-            kept = None if policy else known.get(note.digest)
-            readings[note.digest] = kept or read_note(note, policy or basis.policy)
-    content = save_content(ledger, Reference.model_construct(note_readings=dict(sorted(readings.items()))))
-    books = Books(reference.model_copy(update={"note_readings": readings}))
+    books = books_of(merged(ledger, state), known, policy or basis.policy, read_again=policy is not None)
+    content = save_content(ledger, Reference.model_construct(note_readings=books.reference.note_readings))
     proposed = replace(
         basis,
         policy=policy or basis.policy,
@@ -66,6 +60,16 @@ def propose(
     touched = _EVERY_ENTRY if policy else _walks(basis.books, books)
     archived = marking.touched_by_tables(ledger, basis, books)
     return Proposal(proposed, touched, touched_ceilings(basis.books, books), archived)
+
+
+def books_of(tables: Reference, known: Mapping[str, NoteReading], policy: Policy, *, read_again: bool) -> Books:
+    """With a reading of every note. An analyst's or a model's is kept, even when the rules read again."""
+    readings = {digest: reading for digest, reading in known.items() if reading.reader is not Reader.RULES}
+    for note in set(tables.notes or ()):
+        if note.digest not in readings:
+            kept = None if read_again else known.get(note.digest)
+            readings[note.digest] = kept or read_note(note, policy)
+    return Books(tables.model_copy(update={"note_readings": dict(sorted(readings.items()))}))
 
 
 def enact(ledger: Ledger, proposal: Proposal, writes: Writes, announce: Sequence[BaseEvent] = ()) -> bool:

@@ -6,6 +6,7 @@ They change together under one number, and an answer that was worked out under a
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from ledger import events, keys, queue
 from ledger.archive import catalog
@@ -40,6 +41,13 @@ class Basis:
 
     def policy_for(self, period: str) -> Policy:
         return self.closed.get(period, self.policy)
+
+
+class _Loaded(NamedTuple):
+    """One value, so that threads which share a connection never pair one's basis with another's META."""
+
+    meta: dict[str, str]
+    basis: Basis
 
 
 def join(ledger: Ledger, *, policy: Policy | None = None, reader: Reader | None = None, key: str | None = None) -> None:
@@ -77,25 +85,10 @@ def current(ledger: Ledger) -> Basis:
     """One round trip, unless something has changed."""
     with ledger.redis.pipeline(transaction=False) as pipeline:
         meta, closed = pipeline.hgetall(keys.META).hgetall(keys.CLOSED).execute()
-    if ledger.cache.get("meta") != meta:
-        known: Basis | None = ledger.cache.get("basis")
-        if known and ledger.cache["meta"].get("reference") == meta.get("reference"):
-            reference, books = known.reference, known.books
-        else:
-            reference = load_state(ledger, meta.get("reference"))
-            books = Books(merged(ledger, reference))
-        ledger.cache["basis"] = Basis(
-            number=meta.get("basis", ""),
-            policy=stored_policy(ledger, meta["policy"]) if "policy" in meta else builtin_policy(),
-            reader=Reader(meta.get("reader", Reader.RULES)),
-            reference=reference,
-            books=books,
-            closed={period: stored_policy(ledger, version) for period, version in closed.items()},
-            archived=catalog.from_meta(meta),
-        )
-        ledger.cache["meta"] = meta
-    basis: Basis = ledger.cache["basis"]
-    return basis
+    known: _Loaded | None = ledger.cache.get("basis")
+    if known is None or known.meta != meta:
+        known = ledger.cache["basis"] = _Loaded(meta, _load(ledger, meta, closed, known))
+    return known.basis
 
 
 def switch(
@@ -139,6 +132,23 @@ def policy_writes(policy: Policy, by: str | None) -> Writes:
     writes.add("HSET", keys.META, "policy", policy.version)
     writes.add("RPUSH", keys.POLICY_LOG, change.model_dump_json())
     return writes
+
+
+def _load(ledger: Ledger, meta: dict[str, str], closed: dict[str, str], known: _Loaded | None) -> Basis:
+    if known and known.meta.get("reference") == meta.get("reference"):
+        reference, books = known.basis.reference, known.basis.books
+    else:
+        reference = load_state(ledger, meta.get("reference"))
+        books = Books(merged(ledger, reference))
+    return Basis(
+        number=meta.get("basis", ""),
+        policy=stored_policy(ledger, meta["policy"]) if "policy" in meta else builtin_policy(),
+        reader=Reader(meta.get("reader", Reader.RULES)),
+        reference=reference,
+        books=books,
+        closed={period: stored_policy(ledger, version) for period, version in closed.items()},
+        archived=catalog.from_meta(meta),
+    )
 
 
 def _start(ledger: Ledger, policy: Policy) -> None:

@@ -11,10 +11,10 @@ from ledger import codec, indexes, keys, sweeps
 from ledger.answers import decode_answer
 from ledger.basis import Basis
 from ledger.connection import Ledger
+from policy.periods import period_of
 from policy.rows.books import Ceiling
 from policy.rows.day import Day, may_reach_another_day, work_out_day
 from policy.rows.facts import Surroundings
-from policy.rows.flat_lines import period_of
 from policy.rows.running_totals import Crossings, total_with
 from schemas.determination import Opinion, Revision
 from schemas.entries import Row

@@ -60,11 +60,13 @@ def judge_again(ledger: Ledger, entry_ids: Sequence[str]) -> None:
         ledger.script("requeue", {"ids": chunk})
 
 
-def bury(ledger: Ledger, entry_id: str, reason: str, packets: Sequence[str] = ()) -> None:
-    """`reason` is published, so it holds nothing of the entry."""
+def bury(
+    ledger: Ledger, entry_id: str, reason: str, packets: Sequence[str] = (), read_under: tuple[str, str] | None = None
+) -> None:
+    """`reason` is published, so it holds nothing of the entry. `read_under` is the basis's number and its stamp."""
     event = EntryDead(entry_id=entry_id, reason=reason)
     arguments = {"id": entry_id, "reason": reason, "event": events.encode(event), "packets": packets}
-    if event_id := ledger.script("bury", arguments):
+    if event_id := ledger.script("bury", {**arguments, "read_under": read_under or ()}):
         events.announce(ledger, [(event, event_id)])
 
 

@@ -56,11 +56,11 @@ def _work(ledger: Ledger, packets: Sequence[Packet]) -> bool:
         stamps = committing.read_stamps(ledger, packets)
         if basis.archived:
             stamps = late.set_aside(ledger, basis, stamps)
-        committing.commit(ledger, basis, packets, stamps, _judge_all(ledger, basis, list(stamps)))
+        committing.commit(ledger, basis, packets, stamps, _judge_all(ledger, basis, list(stamps), stamps))
     return swept or bool(packets)
 
 
-def _judge_all(ledger: Ledger, basis: Basis, entry_ids: list[str]) -> list[Judged]:
+def _judge_all(ledger: Ledger, basis: Basis, entry_ids: list[str], stamps: dict[str, str]) -> list[Judged]:
     """A batch that raises is halved until the entry at fault is alone."""
     try:
         now, batch = datetime.now(UTC), dossiers.read(ledger, basis, entry_ids)
@@ -71,10 +71,12 @@ def _judge_all(ledger: Ledger, basis: Basis, entry_ids: list[str]) -> list[Judge
         raise
     except Exception as error:
         if len(entry_ids) == 1:
-            queue.bury(ledger, entry_ids[0], f"judging it raised {type(error).__name__}")
+            read_under = basis.number, stamps[entry_ids[0]]
+            queue.bury(ledger, entry_ids[0], f"judging it raised {type(error).__name__}", read_under=read_under)
             return []
     middle = len(entry_ids) // 2
-    return _judge_all(ledger, basis, entry_ids[:middle]) + _judge_all(ledger, basis, entry_ids[middle:])
+    halves = entry_ids[:middle], entry_ids[middle:]
+    return [judged for half in halves for judged in _judge_all(ledger, basis, half, stamps)]
 
 
 def _name() -> str:

@@ -14,12 +14,9 @@ from ledger.connection import Ledger, chunks
 from ledger.model import asks
 from ledger.versions import winner
 from monitoring.reports.building import build_report
-from policy.layout import parse_record
-from policy.records import subject_of
-from policy.rows.flat_lines import period_of
+from policy.periods import period_of
 from schemas.closing import Closing, ControlTotal
 from schemas.determination import Revision
-from schemas.entries import Row
 from schemas.events import PeriodClosed
 from schemas.receipts import Receipt
 from schemas.report import CellStatus
@@ -107,13 +104,8 @@ def _count_in(ledger: Ledger, basis: Basis, period: str, entry_ids: list[str]) -
 def _periods(ledger: Ledger, basis: Basis, entry_ids: list[str]) -> list[str | None]:
     """`None` for an entry that cannot be read, which may belong to any period."""
     try:
-        entries = [winner(versions).entry for versions in intake.versions_of(ledger, entry_ids).values()]
-        return [
-            period_of(entry, basis.policy)
-            if isinstance(entry, Row)
-            else subject_of(parse_record(entry.text), basis.policy).period
-            for entry in entries
-        ]
+        stored = intake.versions_of(ledger, entry_ids).values()
+        return [period_of(winner(versions).entry, basis.policy) for versions in stored]
     except ValueError:
         return [None] if len(entry_ids) == 1 else [_periods(ledger, basis, [each])[0] for each in entry_ids]
 

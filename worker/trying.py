@@ -5,13 +5,15 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
-from ledger import answers, trials
+from ledger import amending, answers, trials
 from ledger import basis as bases
+from ledger.basis import Basis
 from ledger.connection import Ledger
+from ledger.dossiers import Dossier
 from policy.concentration import CellCounter
 from policy.determining import determine
-from policy.notes import read_note
-from policy.rows.books import Books
+from policy.model.choosing import needs_a_model
+from schemas.determination import Determination
 from schemas.patterns import Pattern, Reader
 from schemas.policy import Concentration, Policy
 from schemas.report import CellStatus
@@ -35,9 +37,7 @@ class Trial(NamedTuple):
 def try_policy(ledger: Ledger, policy: Policy) -> Trial:
     now = bases.current(ledger)
     reference = now.books.reference
-    readings = {note.digest: read_note(note, policy) for note in set(reference.notes or ())}
-    readings |= {digest: each for digest, each in reference.note_readings.items() if each.reader is not Reader.RULES}
-    books = Books(reference.model_copy(update={"note_readings": readings}))
+    books = amending.books_of(reference, reference.note_readings, policy, read_again=True)
     proposed = replace(now, policy=policy, books=books, closed=dict.fromkeys(now.closed, policy))
 
     before: dict[str, CellCounter] = {}
@@ -49,7 +49,7 @@ def try_policy(ledger: Ledger, policy: Policy) -> Trial:
         if dossier.previous is None or dossier.version.removed:
             continue
         old = dossier.previous.answer
-        new = determine(dossier.version.entry, dossier.opinions, *review_of(dossier, proposed), now.reader)
+        new = _answer_under(proposed, dossier, old)
         entries += 1
         before.setdefault(old.period, CellCounter()).add(old)
         after.setdefault(new.period, CellCounter()).add(new)
@@ -61,6 +61,15 @@ def try_policy(ledger: Ledger, policy: Policy) -> Trial:
         (rule, sum(_raised(cells, rule) for cells in after.values())) for rule in _variations(policy.concentration)
     ]
     return Trial(entries, changes, in_closed, raised_now, by_rule)
+
+
+def _answer_under(proposed: Basis, dossier: Dossier, old: Determination) -> Determination:
+    """No model is asked, so where one would be asked again, its answer is taken to stand."""
+    review, policy = review_of(dossier, proposed)
+    new = determine(dossier.version.entry, dossier.opinions, review, policy, proposed.reader)
+    if old.reader is Reader.MODEL and needs_a_model(proposed.reader, review.reading):
+        return old._replace(period=new.period, counted=new.counted)
+    return new
 
 
 def _raised(cells: CellCounter, rule: Concentration) -> int:

@@ -15,11 +15,11 @@ from evals.benchmarks.rig import KEY
 from evals.chaos.service import Service, wait_until
 from ledger import codec
 from policy.loading import builtin_policy
+from policy.periods import period_of
 from policy.recheck import recheck
 from policy.rows.books import Books
 from policy.rows.day import work_out_day
 from policy.rows.facts import Surroundings
-from policy.rows.flat_lines import period_of
 from policy.rows.review import review_row
 from producers.options import ReadOptions
 from producers.pseudonyms import Pseudonyms

@@ -8,9 +8,7 @@ from ledger.answers import decode_answer
 from ledger.archive import stubs
 from ledger.basis import Basis
 from ledger.connection import Ledger
-from policy.layout import parse_record
-from policy.records import subject_of
-from policy.rows.flat_lines import period_of
+from policy.periods import period_of
 from schemas.entries import Row
 from schemas.events import EntryDead, PeriodChanged
 
@@ -45,13 +43,11 @@ def _wait_of(stored: str, answer: str | None, basis: Basis) -> _Wait | None:
         return _Wait(previous.answer.period, (previous.version, previous.removed) != (version.number, version.removed))
     if version.removed:
         return None
-    entry = version.entry
+    period = period_of(entry := version.entry, basis.policy)
     if isinstance(entry, Row):
         near = [entry.date_worked + offset for offset in _AROUND]
         emptied = (each.period for each in basis.archived.values() if not each.emptied.isdisjoint(near))
-        period = next(emptied, period_of(entry, basis.policy))
-    else:
-        period = subject_of(parse_record(entry.text), basis.policy).period
+        period = next(emptied, period)
     return _Wait(period, late=True) if period in basis.archived else None
 
 

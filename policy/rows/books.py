@@ -16,6 +16,8 @@ from schemas.tables import Amendment, ChargeNumber, Reference, Seat
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 
+_MOST_REMEMBERED = 200_000  # a worker may run for years on the same tables, and each day brings new questions
+
 
 class Term(NamedTuple):
     """A charge number's period of performance, with what it inherits."""
@@ -62,6 +64,8 @@ def _remembered(method: _Method) -> _Method:
         try:
             return books._answers[key]
         except KeyError:
+            if len(books._answers) >= _MOST_REMEMBERED:
+                books._answers.clear()
             found = books._answers[key] = method(books, *question)
             return found
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
+from policy.periods import period_of
 from policy.rows.day import reversals
 from schemas.entries import Row
 from schemas.hours import Millis
@@ -13,10 +14,6 @@ from schemas.policy import Policy
 class FlatLine(NamedTuple):
     charge_number: str
     daily: Millis
-
-
-def period_of(row: Row, policy: Policy) -> str:
-    return row.period or policy.calendar.period_name(row.date_worked)
 
 
 def find_flat_line(employee: str, period: str, rows: Iterable[Row], policy: Policy) -> FlatLine | None:

@@ -11,6 +11,8 @@ from schemas.determination import Opinion
 from schemas.patterns import Pattern, Reader
 from tests.workbench import row
 from worker.explaining import explain
+from worker.judging import judge
+from worker.trying import try_policy
 
 ROSTER = "employee,charge_number\n"
 
@@ -68,6 +70,26 @@ def test_a_charge_number_first_seen_while_a_policy_is_being_applied_is_judged_un
     assert amending.enact(bench.ledger, proposal, basis.policy_writes(stricter, "ada"))
     bench.drain()
     assert bench.patterns() == {"A": "implausible-hours"}
+
+
+def test_an_entry_that_is_corrected_while_its_old_form_raises_is_no_dead_letter(bench, monkeypatch):
+    def troubled(dossier, *others):
+        if dossier.version.number == 1:
+            bench.store(row("A", hours=7))
+            raise ZeroDivisionError
+        return judge(dossier, *others)
+
+    monkeypatch.setattr("worker.draining.judge", troubled)
+    bench.submit(row("A"))
+    assert (bench.patterns(), queue.dead_letters(bench.ledger)) == ({"A": "no-anomaly"}, {})
+
+
+def test_trying_the_policy_in_force_changes_none_of_a_models_answers(bench):
+    amending.change_reader(bench.ledger, Reader.MODEL)
+    bench.submit(row("A"))
+    assert bench.answers()["A"].reader is Reader.MODEL
+    trial = try_policy(bench.ledger, builtin_policy())
+    assert (trial.entries, trial.changes) == (1, {})
 
 
 def test_nightly_tables_are_not_each_stored_with_a_list_of_all_before_them(bench):

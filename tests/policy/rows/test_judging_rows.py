@@ -11,7 +11,7 @@ from policy.rows.review import review_row
 from schemas.entries import Row
 from schemas.facts import Fact, Kind
 from schemas.hours import HOUR
-from schemas.tables import Reference
+from schemas.tables import ChargeNumber, Reference
 from tests.workbench import Workbench, row
 from worker.explaining import explain
 
@@ -74,6 +74,13 @@ def test_a_note_about_one_employee_never_reaches_a_row_that_is_alike():
         around = Surroundings("2026-P02", work_out_day(P02[0], [late], policy), {}, False, None)
         patterns.append(review_row(late, around, books, policy).reading.pattern)
     assert patterns == [CLEAN, "late-recorded"]
+
+
+def test_tables_that_never_change_do_not_remember_without_bound(monkeypatch):
+    monkeypatch.setattr("policy.rows.books._MOST_REMEMBERED", 10)
+    books = Books(Reference(charge_numbers=[ChargeNumber("CN-1", ceiling_hours=40 * HOUR)]))
+    assert {limit for day in P02 for _, limit in books.limits("CN-1", day)} == {40 * HOUR}
+    assert len(books._answers) < 20 < len(P02)
 
 
 def test_a_day_is_flagged_only_above_sixteen_hours_and_then_on_each_entry(bench):
