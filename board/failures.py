@@ -15,6 +15,11 @@ from schemas.errors import ChargewatchError, Conflict, LedgerDisagrees, LedgerUn
 
 _FOR_PROGRAMS = ("/api/", "/metrics", "/openapi.json", "/readyz")
 _STATUS: dict[type[Exception], int] = {NotFound: 404, Conflict: 409, LedgerDisagrees: 409, LedgerUnavailable: 503}
+# The router's own refusals only repeat the status.
+_PLAINLY = {
+    HTTPStatus.NOT_FOUND.phrase: "There is nothing at this address. Check its spelling.",
+    HTTPStatus.METHOD_NOT_ALLOWED.phrase: "This address does not take that kind of request.",
+}
 
 
 def install(app: FastAPI) -> None:
@@ -36,7 +41,7 @@ def _describe(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
     if isinstance(error, OUTAGES):
         error = unavailable(error)
     if isinstance(error, HTTPException):
-        return error.status_code, error.detail, error.headers
+        return error.status_code, _PLAINLY.get(error.detail, error.detail), error.headers
     if isinstance(error, RequestValidationError):
         fault = error.errors()[0]
         return 400, f"{fault['loc'][-1]}: {fault['msg']}. Change it and try again.", None

@@ -13,6 +13,7 @@ from typing import Annotated, Any
 from fastapi import Depends, Request
 from starlette.datastructures import FormData, UploadFile
 
+from board import columns
 from board.access import Analyst
 from producers.files import sha256_of
 from producers.headers.mapping import builtin_mappings
@@ -30,6 +31,7 @@ class Upload:
     options: ReadOptions
     source: str | None
     snapshot: date | None
+    has_mapping: bool  # named or uploaded, so that no column is asked for
     digest: str  # of the files and the options, so that what is confirmed is what was previewed
 
 
@@ -66,22 +68,35 @@ def _saved(form: FormData, folder: Path) -> Upload:
     known_mapping(options.mapping)
     entries = [(_save(file, folder / str(n)), _name(file)) for n, file in enumerate(_files(form, "entries"))]
     tables = [_save(file, folder / "tables" / _name(file)) for file in _files(form, "tables")]
-    mappings = [_save(file, folder / "mapping.toml") for file in _files(form, "mapping_file")]
+    mappings = [_save(file, folder / f"{Path(_name(file)).stem}.toml") for file in _files(form, "mapping_file")]
+    has_mapping = bool(mappings or options.mapping)
+    chosen = "" if has_mapping else columns.mapping_of(_chosen_columns(form))
+    if chosen:
+        mappings.append(folder / "chosen.toml")
+        mappings[0].write_text(chosen, "utf-8")
     if not entries and not tables:
         raise InputRefused("No file is chosen. Choose a timecard export, reference tables, or both.")
     contents = [(path.name, sha256_of(path)) for path in (*(path for path, _ in entries), *tables, *mappings)]
-    try:
-        snapshot_day = date.fromisoformat(snapshot) if snapshot else None
-    except ValueError:
-        raise InputRefused("The roster's date is not a date. Write it like 2026-03-31.") from None
     return Upload(
         entries,
         folder / "tables" if tables else None,
         replace(options, mapping=str(mappings[0])) if mappings else options,
         source,
-        snapshot_day,
+        _snapshot_day(snapshot),
+        has_mapping,
         sha256(repr((contents, options, source, snapshot)).encode()).hexdigest(),
     )
+
+
+def _chosen_columns(form: FormData) -> dict[str, str | None]:
+    return {field: _text(form, f"column_{field}") for field in columns.FIELDS if f"column_{field}" in form}
+
+
+def _snapshot_day(text: str | None) -> date | None:
+    try:
+        return date.fromisoformat(text) if text else None
+    except ValueError:
+        raise InputRefused("The roster's date is not a date. Write it like 2026-03-31.") from None
 
 
 def _text(form: FormData, name: str) -> str | None:

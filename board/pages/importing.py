@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Query, Request, Response
 
 from board.access import Analyst
+from board.columns import ColumnChoice, choice_for
 from board.context import Board, TheBoard
 from board.rendering import back, render
 from board.uploads import Upload, UploadForm, received
@@ -34,8 +35,12 @@ def import_form(request: Request, user: Analyst, board: TheBoard) -> Response:
 @router.post("/import/preview")
 def preview(request: Request, user: Analyst, board: TheBoard, form: UploadForm) -> Response:
     with received(form) as upload:
+        choice = _column_choice(upload)
+        if choice and choice.missing:
+            return _page(request, board, choice=choice)
         tables = _tables(board, upload)
-        return _page(request, board, digest=upload.digest, tables=tables, files=_inspected(board, upload, tables))
+        files = _inspected(board, upload, tables)
+        return _page(request, board, digest=upload.digest, choice=choice, tables=tables, files=files)
 
 
 @router.post("/import")
@@ -55,7 +60,7 @@ def confirm(request: Request, user: Analyst, board: TheBoard, form: UploadForm) 
                     board.ledger, tables, source=upload.source, snapshot=upload.snapshot, confirmed="yes" in form
                 )
         except NeedsConfirming as flood:
-            return _page(request, board, digest=upload.digest, flood=str(flood))
+            return _page(request, board, digest=upload.digest, flood=str(flood), choice=_column_choice(upload))
         stored += [producer.submit(file, source=upload.source).receipt for file in files]
     named = ", ".join(f"{receipt.file} ({receipt.id})" for receipt in stored)
     actions.record(board.ledger, Action(act=Act.IMPORT, by=user.name, text=named))
@@ -75,8 +80,15 @@ def show_receipts(
 
 def _page(request: Request, board: Board, **result: Any) -> Response:
     recent = projection.recent_receipts(board.ledger)
-    values: dict[str, Any] = {"digest": None, "flood": None, "tables": [], "files": [], **result}
-    return render(request, "import.html", mappings=sorted(builtin_mappings()), recent=recent, **values)
+    blank: dict[str, Any] = {"digest": None, "flood": None, "choice": None, "tables": [], "files": []}
+    return render(request, "import.html", mappings=sorted(builtin_mappings()), recent=recent, **blank | result)
+
+
+def _column_choice(upload: Upload) -> ColumnChoice | None:
+    """For the first file that needs one. As with any mapping, it then holds for them all."""
+    if upload.has_mapping:
+        return None
+    return next(filter(None, (choice_for(path, name, upload.options) for path, name in upload.entries)), None)
 
 
 def _tables(board: Board, upload: Upload) -> list[TableFile]:

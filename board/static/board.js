@@ -52,8 +52,12 @@ const upload = document.querySelector("form[data-upload]");
 if (upload) {
   const show = (...nodes) => document.getElementById("result").replaceChildren(...nodes);
   const say = (className, textContent) => show(Object.assign(document.createElement("p"), { className, textContent }));
+  const columns = document.getElementById("columns");
 
-  upload.addEventListener("change", (event) => event.target.closest("#result") || show());
+  upload.addEventListener("change", ({ target }) => {
+    if (target.name === "entries") columns.replaceChildren();
+    if (!target.closest("#result")) show();
+  });
   upload.addEventListener("submit", async (event) => {
     event.preventDefault();
     const [address, body] = [event.submitter.formAction, new FormData(upload)];
@@ -61,7 +65,9 @@ if (upload) {
     try {
       const response = await fetch(address, { method: "POST", body });
       if (response.redirected) return location.assign(response.url);
-      const result = parse(await response.text()).getElementById("result");
+      const page = parse(await response.text());
+      const result = page.getElementById("result");
+      if (response.ok) columns.replaceChildren(...page.getElementById("columns").childNodes);
       show(...(response.ok ? result.childNodes : result.querySelectorAll("[role=alert]")));
       document.getElementById("result").focus();
     } catch {

@@ -176,6 +176,30 @@ def test_an_import_stores_nothing_until_the_previewed_files_are_confirmed(site):
     assert status.read(site.ledger).accepted == 1
 
 
+def test_an_export_with_its_own_column_names_is_imported_by_choosing_them(site):
+    client = site.client("analyst")
+    files = {"entries": ("week.csv", 'Who,"Job ""<b>""",Day of Work,Hours\nAda Roe,CN-1,2026-04-07,18\n')}
+    chosen = {"column_employee": "Who", "column_charge_number": 'Job "<b>"'}
+
+    unfinished = client.post("/import/preview", data=chosen, files=files)
+    assert "No column is known for: date worked." in unfinished.text
+    assert '<option value="Who" selected>' in unfinished.text
+    assert '<option value="Job &#34;&lt;b&gt;&#34;" selected>' in unfinished.text
+    assert "digest" not in hidden_fields(unfinished)
+
+    chosen["column_date_worked"] = "Day of Work"
+    form = {**chosen, "digest": hidden_fields(client.post("/import/preview", data=chosen, files=files))["digest"]}
+    assert client.post("/import", data={**form, "column_remarks": "Who"}, files=files).status_code == 409
+    assert client.post("/import", data=form, files=files).status_code == 303
+    site.settle()
+    (case,) = site.cases()
+    assert "18.0 hours" in case.summary
+
+
+def test_an_unknown_address_is_refused_in_a_sentence(site):
+    assert "nothing at this address" in site.client("viewer").get("/api/v1/entry").json()["error"]
+
+
 def test_a_file_that_cannot_be_read_is_refused_under_its_own_name(site):
     client = site.client("analyst")
 
