@@ -26,7 +26,7 @@ _TELLING = {
     Table.AMENDMENTS: {"amendment", "newend", "newceiling"},
     Table.PEOPLE: {"alias"},
     Table.ROSTER: {"effectivefrom", "effectiveto", "fulltime"},
-    Table.CHARGE_NUMBERS: {"ceilinghours", "openinghours", "parent"},
+    Table.CHARGE_NUMBERS: {"ceilinghours", "openinghours", "parent", "popstart", "periodofperformancestart"},
     Table.NOTES: {"text"},
 }
 

@@ -48,7 +48,8 @@ def read_tables(
         people = [row for row in tables[0].rows if isinstance(row, Person)]
     pseudonyms = Pseudonyms(key, policy, [*people, *others])
     tables += [_read(found[table], options, pseudonyms) for table in Table if table in found]
-    ignored = [f"{one_line(name)}, beside it, is not named for a table and was not read." for name in unknown]
+    remedy = f"If it is a table, name it for one: {', '.join(Table)}."
+    ignored = [f"{one_line(name)}, beside it, was not read. {remedy}" for name in unknown]
     return [replace(tables[0], warnings=(*tables[0].warnings, *ignored)), *tables[1:]]
 
 

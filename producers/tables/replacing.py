@@ -24,6 +24,10 @@ _OLD_PSEUDONYMS = (
     "to be off the roster. Submit their rosters and notes again. Then `chargewatch withdraw RECEIPT` their "
     "entries and submit those again, or use --replaces on their --source; otherwise rows with no id count twice."
 )
+_DROPPED = (
+    "It replaces the whole {table} table. Stored rows that it lacks, and that no longer count: {count:,}. "
+    "If it was meant to add rows, submit the table again with the earlier rows too."
+)
 
 
 def read_for(producer: Producer, path: Path, options: ReadOptions, source: str | None = None) -> list[TableFile]:
@@ -107,6 +111,8 @@ def _prepare(
     }
     renames = has_pseudonyms and file.table is Table.PEOPLE and known != set(rows)
     warnings = (*file.warnings, _OLD_PSEUDONYMS) if renames else file.warnings
+    if counts["superseded"] and file.table in (Table.AMENDMENTS, Table.NOTES):  # these seldom shrink on purpose
+        warnings += (_DROPPED.format(table=file.table, count=counts["superseded"]),)
     receipt = new_receipt(file.name, file.sha256, source).model_copy(
         update={**counts, "table": file.table, "warnings": warnings, "finished": True}
     )

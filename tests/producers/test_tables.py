@@ -14,6 +14,7 @@ from schemas.errors import InputRefused
 from schemas.hours import HOUR
 from schemas.patterns import Topic
 from schemas.tables import ChargeNumber, Reference, Seat, Table
+from tests.workbench import Workbench
 
 ROWS = Path(__file__).parents[1] / "data" / "rows"
 ROSTER = "employee,charge_number,effective_from,effective_to\n"
@@ -97,6 +98,21 @@ def test_a_table_is_known_by_its_header_and_may_be_given_once(tables):
     assert list(tables(team=ROSTER)) == [Table.ROSTER]
     with pytest.raises(InputRefused, match="both hold the roster"):
         tables(roster=ROSTER)
+
+
+def test_a_master_is_known_by_its_period_of_performance_and_an_unknown_file_is_named(tables):
+    found = tables(projects="Charge Code,PoP Start,PoP End\nP-1,2026-01-05,2026-12-31\n", mods="Project,PoP End\n")
+    assert list(found) == [Table.CHARGE_NUMBERS]
+    assert found[Table.CHARGE_NUMBERS].warnings[0].startswith("mods.csv, beside it, was not read")
+
+
+def test_an_amendment_sent_alone_warns_that_it_drops_the_earlier_ones(ledger):
+    bench, header = Workbench(ledger), "amendment,charge_number,effective,new_end\n"
+    first, second = "Mod 1,P-1,2026-04-01,2026-06-30\n", "Mod 2,P-2,2026-04-01,2026-06-30\n"
+    bench.tables(amendments=header + first)
+
+    assert "no longer count: 1." in bench.tables(amendments=header + second)[0].warnings[0]
+    assert bench.tables(amendments=header + first + second)[0].warnings == ()
 
 
 def test_a_misspelt_optional_column_is_pointed_out(tables):
