@@ -84,4 +84,4 @@ def _filling(folder: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise ChargewatchError(f"{folder}: {error.strerror}. Give --out a folder that you can write to.") from error
-    tell(f"Written to {folder}")
+    tell(f"Wrote in {folder}: {', '.join(sorted(each.name for each in folder.iterdir()))}")

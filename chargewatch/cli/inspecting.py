@@ -1,5 +1,6 @@
 """`inspect` and `pseudonym`: questions about input, which store nothing."""
 
+import os
 import secrets
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -43,10 +44,13 @@ def inspect(
     """
     from policy.loading import load_policy
     from producers.files import spooled
+    from producers.folders import table_named
     from producers.headers.drafting import draft_mapping
     from producers.inspection import inspect_source
     from producers.pseudonyms import Pseudonyms
 
+    if os.path.isdir(file):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+        raise InputRefused(f"{file} is a folder. Give one file of entries, and any folder of tables with --reference.")
     with ExitStack() as stack:
         name = "standard input" if str(file) == "-" else None
         path = stack.enter_context(spooled(typer.get_binary_stream("stdin"))) if name else file
@@ -63,6 +67,8 @@ def inspect(
         say("\n".join([*_how_it_is_read(found), *_what_it_holds(found)]))
     for warning in found.warnings:
         tell(f"Warning: {found.file}: {warning}")
+    if (table := table_named(file.stem)) and not found.entries:
+        tell(f"Warning: {found.file}: it was read as entries. If it is the {table} table, give it with --reference.")
     for rejection in found.first_rejections:
         tell(f"{found.file}, row {rejection.row}: {rejection.reason}")
     raise typer.Exit(ExitStatus.DONE_WITH_FAULTS if found.rejected else ExitStatus.DONE)

@@ -112,4 +112,4 @@ def _restore_backup(settings: "Settings", file: "Sealed") -> None:
             stack.enter_context(redis_in(settings.data_dir, durable=True))
         backups.restore(connect(service_url(settings), even_unfinished=True), file)
     say(f"Restored the ledger as it was at {file.header['at']}.")
-    tell("Put its pseudonym key in place before you start the service.")
+    tell(f"Before you start the service, set CHARGEWATCH_PSEUDONYM_KEY or copy pseudonym.key to {settings.data_dir}.")

@@ -1,5 +1,6 @@
 """When each alarm holds, and what it says. These are pure functions of one look at the ledger."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
@@ -215,7 +216,7 @@ def _closes(look: Look) -> Iterator[AlarmRaised]:
                 denominator=limit,
                 summary=f"{period} is still open {counted(late, 'day')} after it could close; the limit is {limit}.",
                 change=f"Its books closed on {due}. Flat lines and CR-1 wait for the close.",
-                remedy=f"Run `chargewatch close '{period}' --out DIR`.",
+                remedy=f"Run `chargewatch close {shlex.quote(period)} --out DIR`.",
             )
 
 

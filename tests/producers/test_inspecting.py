@@ -54,3 +54,9 @@ def test_pseudonym_uses_the_services_people_table_and_refuses_another_key(servic
 def test_pseudonym_needs_no_service(cli, pseudonyms):
     cli.env["CHARGEWATCH_PSEUDONYM_KEY"] = "key"
     assert cli("pseudonym", "Ada Roe").stdout.strip() == pseudonyms.reference("Ada Roe")
+
+
+def test_a_table_or_its_folder_given_as_entries_is_pointed_to_reference(cli, tmp_path):
+    (tmp_path / "roster.csv").write_text("Name,Project,From,To\nAda Roe,P-1,2026-01-05,\n")
+    assert "roster table, give it with --reference" in cli("inspect", "roster.csv", status=1).stderr
+    assert "--reference" in cli("inspect", ".", status=2).stderr

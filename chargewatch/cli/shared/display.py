@@ -55,11 +55,13 @@ def show_report(report: Report, folder: Path) -> None:
     say(f"\n{report.period}{revision}: {counted(totals.entries, 'entry', 'entries')}, {totals.hours:,.2f} hours")
     say(f"  {totals.flagged:,} flagged, {totals.undecided:,} for an analyst, {totals.clean:,} clean")
     show_table([f"{each.flagged:,}", each.pattern] for each in report.anomalies if each.flagged)
-    if compared.missed or compared.misnamed or compared.false_alarms:
+    if compared.agreed or compared.misnamed or compared.false_alarms:
         say(
-            f"  The exception report missed {compared.missed:,}, misnamed {compared.misnamed:,} "
-            f"and raised {compared.false_alarms:,} that the record shows to be clean."
+            f"  The exception report: {compared.agreed:,} right, {compared.missed:,} missed, "
+            f"{compared.misnamed:,} misnamed, {counted(compared.false_alarms, 'false alarm')}"
         )
+    elif compared.missed:
+        say("  No decided entry has a known exception code, so every flag counts as missed by the exception report.")
     for status in (CellStatus.RAISED, CellStatus.HELD_BACK):
         cells = report.cells(status)
         for cell in cells[:_CELLS_SHOWN]:
