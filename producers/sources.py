@@ -6,8 +6,10 @@ from functools import partial
 from pathlib import Path
 
 from producers.files import file_version, sha256_of
+from producers.folders import table_named
+from producers.formats.grid import Unreadable
 from producers.formats.opening import open_file, refusing
-from producers.headers.binding import best_binding, require_columns
+from producers.headers.binding import Binding, best_binding, require_columns
 from producers.options import ReadOptions
 from producers.pseudonyms import Pseudonyms
 from producers.records import read_records, split_records
@@ -51,6 +53,7 @@ def open_source(path: Path, options: ReadOptions, pseudonyms: Pseudonyms, name: 
             outcomes = partial(read_records, opened.text, pseudonyms)
         else:
             binding = best_binding(opened.grids, options)
+            _refuse_a_table(name, binding)
             require_columns(binding, options.employee)
             survey = take_survey(binding, options)
             rows, outcomes = survey.rows, partial(_read_rows, survey, pseudonyms, options.employee)
@@ -63,6 +66,15 @@ def open_source(path: Path, options: ReadOptions, pseudonyms: Pseudonyms, name: 
             survey,
             outcomes,
             lambda: file_version(path) == version,
+        )
+
+
+def _refuse_a_table(name: str, binding: Binding) -> None:
+    """A roster's start and end would pass for a clock window, and its rejected rows leave a report incomplete."""
+    if (table := table_named(Path(name).stem)) and not binding.fields.keys() & {"hours", "duration", "record"}:
+        raise Unreadable(
+            f"it is named for the {table} table, and has no hours. "
+            "Give it with --reference, or rename it if it holds entries."
         )
 
 

@@ -44,7 +44,6 @@ def inspect(
     """
     from policy.loading import load_policy
     from producers.files import spooled
-    from producers.folders import table_named
     from producers.headers.drafting import draft_mapping
     from producers.inspection import inspect_source
     from producers.pseudonyms import Pseudonyms
@@ -67,8 +66,6 @@ def inspect(
         say("\n".join([*_how_it_is_read(found), *_what_it_holds(found)]))
     for warning in found.warnings:
         tell(f"Warning: {found.file}: {warning}")
-    if (table := table_named(file.stem)) and not found.entries:
-        tell(f"Warning: {found.file}: it was read as entries. If it is the {table} table, give it with --reference.")
     for rejection in found.first_rejections:
         tell(f"{found.file}, row {rejection.row}: {rejection.reason}")
     raise typer.Exit(ExitStatus.DONE_WITH_FAULTS if found.rejected else ExitStatus.DONE)

@@ -58,5 +58,8 @@ def test_pseudonym_needs_no_service(cli, pseudonyms):
 
 def test_a_table_or_its_folder_given_as_entries_is_pointed_to_reference(cli, tmp_path):
     (tmp_path / "roster.csv").write_text("Name,Project,From,To\nAda Roe,P-1,2026-01-05,\n")
-    assert "roster table, give it with --reference" in cli("inspect", "roster.csv", status=1).stderr
+    assert "named for the roster table" in cli("inspect", "roster.csv", status=2).stderr
     assert "--reference" in cli("inspect", ".", status=2).stderr
+
+    (tmp_path / "roster.csv").write_text("Name,Project,Date,Hours\nAda Roe,P-1,2026-01-05,8\n")
+    assert "1 taken" in cli("inspect", "roster.csv").stdout
