@@ -52,6 +52,7 @@ def received(form: FormData) -> Iterator[Upload]:
             yield _saved(form, folder)
         except InputRefused as refusal:
             message = str(refusal).replace(f"{folder}/tables:", "The upload:")
+            message = message.replace("with --reference", "under Reference tables")
             raise InputRefused(message.replace(f"{folder}/", "")) from None
 
 

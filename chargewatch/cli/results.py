@@ -37,6 +37,10 @@ def status(as_json: JsonFlag = False) -> None:
         return
     say(f"{now.accepted:,} accepted = {now.determined:,} determined + {now.pending:,} pending + {now.dead:,} dead")
     say(f"{'Settled' if now.settled else 'Not settled'}; workers running: {now.workers}")
+    if not (now.settled or now.workers):
+        tell("Nothing will be judged until you start `chargewatch worker` or `up`.")
+    if now.dead:
+        tell("`chargewatch dead list` says why each dead entry could not be judged.")
     for each in catalog.read(ledger).values():
         say(f"{each.period} is archived in {each.file}; entries, counted above: {each.entries:,}")
 

@@ -206,6 +206,7 @@ def test_a_file_that_cannot_be_read_is_refused_under_its_own_name(site):
     for field, name in (("entries", "week.csv"), ("tables", "roster.csv"), ("tables", "other.csv")):
         error = client.post("/import/preview", files={field: (name, "a,b\n1,2\n")}).json()["error"]
         assert error.startswith((name, "The upload")), error
+        assert "--reference" not in error
 
 
 def test_an_operator_sees_dead_letters_and_has_them_judged_again(site):

@@ -145,3 +145,9 @@ def test_up_keeps_its_own_ledger_across_a_restart(cli, tmp_path):
 def test_up_says_how_to_install_redis(cli):
     cli.env["PATH"] = ""
     assert "apt install redis-server" in cli("up", status=2).stderr
+
+
+def test_status_says_when_pending_entries_have_no_worker(service):
+    assert service("status").stderr == ""
+    service("submit", DATA / "sample-record.txt")
+    assert "chargewatch worker" in service("status").stderr
