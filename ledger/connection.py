@@ -119,7 +119,7 @@ def unavailable(error: Exception, address: str = "") -> LedgerUnavailable:
         )
     return LedgerUnavailable(
         f"Cannot reach {where} ({type(error).__name__}). Start it with `chargewatch up`, or check "
-        "CHARGEWATCH_REDIS_URL, then try again; sending a file twice is safe."
+        "CHARGEWATCH_REDIS_URL, then try again. Nothing is stored twice."
     )
 
 

@@ -46,13 +46,18 @@ def run_check(topic: Topic, facts: Facts, policy: Policy) -> Finding:
     stated = facts.by_topic.get(topic)
     if stated is None and facts.from_row:
         finding = None
-    elif stated and stated[-1].stated and any(f.kind is UNREAD[topic] and covers(f, facts.worked) for f in stated):
-        return Undecided(f"A line seems to bear on {topic}, and the reader did not understand it.", unread=True)
+    elif stated and stated[-1].stated and (unread := _unread(topic, stated, facts.worked)):
+        reason = f"A line dated {unread.stated} seems to bear on {topic}, and the reader did not understand it."
+        return Undecided(reason, unread=True)
     else:
         finding = _CHECKS[topic](stated or [], facts.worked, facts, policy)
     if finding is None and facts.claimed is topic:
         return Undecided(f"The exception report claims {ANOMALY_OF[topic]}, and there is no data to check it.")
     return finding
+
+
+def _unread(topic: Topic, stated: list[Fact], worked: date) -> Fact | None:
+    return next((fact for fact in stated if fact.kind is UNREAD[topic] and covers(fact, worked)), None)
 
 
 def decide(findings: Findings) -> Reading:

@@ -39,12 +39,12 @@ def match_report(employees: Collection[str], charge_numbers: Collection[str], re
     warnings = []
     if people is not None and people < _FEW * len(employees):
         warnings.append(
-            f"Only {people:,} of {len(employees):,} employees are on any roster. If the export and the roster "
+            f"Employees on any roster: {people:,} of {len(employees):,}. If the export and the roster "
             "name people differently, join them with a people table, or they will be flagged as off the roster."
         )
     if numbers is not None and numbers < _FEW * len(charge_numbers):
         warnings.append(
-            f"Only {numbers:,} of {len(charge_numbers):,} charge numbers are in the tables, so the rest cannot "
+            f"Charge numbers in the tables: {numbers:,} of {len(charge_numbers):,}. The rest cannot "
             "be checked against them. Check that both use the same column and spelling."
         )
     return MatchReport(
