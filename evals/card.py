@@ -10,7 +10,7 @@ from evals.display import table
 from evals.generate.records import generate_records
 from schemas.patterns import Pattern
 
-_SPLITS = {"train": "train", "dev": "dev.jsonl", "fresh": "fresh"}
+_SPLITS = {"train": "train", "held-out": "held-out", "dev": "dev.jsonl", "fresh": "fresh"}
 _TOTALS: dict[str, Callable[[Sequence[Case]], object]] = {
     "Records": len,
     "Writing styles": lambda cases: len({case.source for case in cases}),
@@ -32,7 +32,8 @@ synthetic. No real person, timecard or contractor is in them.
 
 | Split | Where | Made by | Used for |
 | --- | --- | --- | --- |
-| train | `corpus/train/` | a language model, one writing style a file | training the reader |
+| train | `corpus/train/` | a language model, a writing style or a topic a file | training the reader |
+| held-out | `corpus/held-out/` | a language model | choosing the network, and fitting its confidence |
 | dev | `corpus/dev.jsonl` | a language model | tuning the reader, and the regression gate |
 | fresh | `corpus/fresh/` | a language model, in styles kept out of training and tuning | measuring only |
 | standard | `chargewatch generate records` | seeded templates | testing the pipeline and CR-1 |
@@ -45,8 +46,8 @@ synthetic. No real person, timecard or contractor is in them.
 
 ## How it was labelled
 
-The train, dev and fresh splits are model-labelled: the model that wrote a case gave it its pattern and its
-evidence lines, from the written procedure. In train and fresh it also labelled the facts of each note
+The written splits are model-labelled: the model that wrote a case gave it its pattern and its
+evidence lines, from the written procedure. Except in dev, it also labelled each note's facts
 ([the format](../corpus/README.md)). No person has checked the labels.
 
 The standard set's labels are true by construction. `evals/checker.py` derives them again from the text, with
@@ -55,6 +56,8 @@ no code from the generator or from `policy`.
 ## Limits
 
 - One family of models wrote and labelled the prose. Real notes will differ in ways that these styles do not.
+- Many styles share situations, in other words. Two dozen training styles were written with dev in view, so scores
+  on dev flatter the reader. A few training cases that the checks cannot decide from their facts were left out.
 - Anomalies and divergent entries are far commoner here than in a real labor file. On real data, a larger
   share of the flags will be wrong than these cases suggest.
 - The prose is English, and the cases follow one procedure and one record layout.

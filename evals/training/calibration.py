@@ -8,7 +8,7 @@ from evals.training.corpus import CorpusCase
 from policy.decision import decide
 from policy.layout import parse_record
 from policy.prose.judging import weigh_record
-from policy.prose.network import Network
+from policy.prose.panel import Panel
 from policy.prose.weighing import Weighed, chance_of, log_odds
 from policy.records import header_of
 from schemas.patterns import ANOMALIES, Pattern, Topic
@@ -22,9 +22,9 @@ _PRIOR = 2.0  # errors are few, so a fit is held near "no change"
 Trial = tuple[CorpusCase, dict[Topic, Weighed]]
 
 
-def try_out(cases: Sequence[CorpusCase], network: Network, policy: Policy) -> list[Trial]:
+def try_out(cases: Sequence[CorpusCase], panel: Panel, policy: Policy) -> list[Trial]:
     records = (parse_record(case.record) for case in cases)
-    weighed = (weigh_record(record, header_of(record, policy), policy, network) for record in records)
+    weighed = (weigh_record(record, header_of(record, policy), policy, panel) for record in records)
     return list(zip(cases, weighed, strict=True))
 
 

@@ -1,17 +1,15 @@
-"""Labelled lines as training examples, and the variations that make a few thousand go further."""
+"""Labelled lines as training examples."""
 
-import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import date, timedelta
 from itertools import combinations
 from typing import NamedTuple
 
-from evals.training.corpus import CorpusCase
+from evals.training.corpus import CorpusCase, Label
 from evals.training.targets import Target, targets_of
 from policy.layout import Prose, parse_record
-from policy.prose import tokens
 from policy.prose.questions import QUESTIONS, Role, Unwritten
 from policy.prose.setting import Setting, setting_of
 from policy.prose.tokens import Line, tokenise
@@ -24,9 +22,10 @@ from schemas.policy import Policy
 # What fills a role: the positions of the tokens that do, or something unwritten.
 Filler = tuple[int, ...] | Unwritten
 
-_ABOUT_A_NUMBER = (Topic.CLOSURE, Topic.CEILING, Topic.ROSTER)
-_ABOUT_AN_EMPLOYEE = (Topic.ROSTER, Topic.HOURS, Topic.LATENESS, Topic.FLAT_LINE, Topic.TRANSFER)
+ABOUT_A_NUMBER = (Topic.CLOSURE, Topic.CEILING, Topic.ROSTER)
+ABOUT_AN_EMPLOYEE = (Topic.ROSTER, Topic.HOURS, Topic.LATENESS, Topic.FLAT_LINE, Topic.TRANSFER)
 _ABOUT_EVERYBODY = (Kind.OUTAGE, Kind.DISTRIBUTION)
+_UNNAMED_NUMBER = re.compile(r"\b(?:this|here|ours?|other|sister|another|different)\b", re.I)
 
 
 class Place(NamedTuple):
@@ -55,16 +54,55 @@ class Example:
         return self.tokens[0].startswith("<note>")
 
 
-def examples_of(case: CorpusCase, policy: Policy) -> Iterator[Example]:
+def examples_of(case: CorpusCase, policy: Policy) -> list[Example]:
     record = parse_record(case.record)
     setting = setting_of(record, policy)
+    examples: list[Example] = []
+    above: dict[int, tuple[Example, Line]] = {}
     earlier: frozenset[tuple[int, int]] = frozenset()
     for prose in sorted(record.prose, key=lambda prose: (prose.in_audit_trail, prose.stamp)):
-        targets = list(targets_of(prose, case.labels[prose.line]))
-        example = example_of(prose, targets, Place(setting, prose.stamp or date.min, earlier))
-        yield example
-        if not prose.in_audit_trail:
+        labels, place = case.labels[prose.line], Place(setting, prose.stamp or date.min, earlier)
+        targets = list(targets_of(prose, labels))
+        example = example_of(prose, targets, place)
+        examples += [example, *_for_the_other(prose, labels, place._replace(earlier=frozenset()))]
+        for target in targets:
+            if target.question in above:
+                _point_at_request(example, target, *above[target.question], setting)
+        if targets and not prose.in_audit_trail:
             earlier = earlier.union(example.answers.items())
+            above |= dict.fromkeys(example.answers, (example, tokenise(prose.text, place.stamp, setting)))
+    return examples
+
+
+def _point_at_request(grant: Example, target: Target, request: Example, asked: Line, setting: Setting) -> None:
+    """ "Approved as asked" gives no value. The request above it does, and is taught to point at it."""
+    if request.answers[target.question] == target.column:
+        return
+    for role, filler in _roles(target, asked, setting):
+        if isinstance(filler, tuple) and grant.roles.get(role) is Unwritten.NOTHING and role not in request.roles:
+            grant.roles[role], request.roles[role] = Unwritten.AS_ASKED, filler
+
+
+def _for_the_other(prose: Prose, labels: Sequence[Label], place: Place) -> Iterator[Example]:
+    """A line that also speaks of one other employee, or one other number, read for that one instead."""
+    setting = place.setting
+    employees = set(re.findall(r"EMP-\d+", prose.text)) - {setting.employee}
+    numbers = set(re.findall(r"(?:CN|WA)-[\d-]*\d", prose.text)) - set(setting.numbers)
+    if len(employees) + len(numbers) != 1 or not any(label.about_another for label in labels):
+        return
+    if numbers and _UNNAMED_NUMBER.search(prose.text):
+        return
+    other = replace(setting, employee=employees.pop()) if employees else replace(setting, numbers=(numbers.pop(),))
+    bound = ABOUT_AN_EMPLOYEE if other.employee != setting.employee else ABOUT_A_NUMBER
+    theirs = list(targets_of(prose, [label._replace(about_another=not label.about_another) for label in labels]))
+    kinds = [target.fact.kind for target in (*theirs, *targets_of(prose, labels))]
+    if are_bound(kinds, bound):
+        yield example_of(prose, theirs, place._replace(setting=replace(other, signs=())))
+
+
+def are_bound(kinds: list[Kind], topics: tuple[Topic, ...]) -> bool:
+    """Whether each of these facts holds only for the one that it names."""
+    return all(TOPIC_OF_KIND[kind] in topics and kind not in _ABOUT_EVERYBODY for kind in kinds)
 
 
 def example_of(prose: Prose, targets: list[Target], place: Place) -> Example:
@@ -81,7 +119,11 @@ def _roles(target: Target, line: Line, setting: Setting) -> Iterator[tuple[Role,
         at_stamp = fact.since == line.stamp and line.tokens[0].startswith("<audit>")
         yield answer.since, Unwritten.IMPLIED if at_stamp else _date_filler(fact.since, line, end=0)
     if answer.until is not None:
-        yield answer.until, _date_filler(fact.until, line, end=1)
+        filler = _date_filler(fact.until, line, end=1)
+        # "Closed from the 17th" is read as open through the 17th, which errs on the side of no flag.
+        if answer.until is Role.LAST_DAY and fact.until and filler is Unwritten.NOTHING:
+            filler = _date_filler(fact.until + timedelta(days=1), line, end=0)
+        yield answer.until, filler
     if answer.hours is None:
         return
     written = tuple(at for at, figure in line.figures.items() if fact.hours and figure == abs(fact.hours))
@@ -105,75 +147,3 @@ def _parts(total: Millis, line: Line, setting: Setting) -> tuple[int, ...] | Non
         (c for c in choices if total_of(tuple(line.figures[at] for at in c), line, setting.claimed) == total),
         None,
     )
-
-
-def varied(examples: list[Example], rng: random.Random) -> list[Example]:
-    """One pass of training data."""
-    notes = [example for example in examples if example.is_note]
-    chatter = [note for note in notes if not note.answers]
-    telling = [note for note in notes if note.answers]
-    # Routine audit lines are half of the corpus, and the easy half.
-    chosen = [e for e in examples if e.is_note or set(e.kinds) - {Kind.ENTERED} or rng.random() < 0.35]
-    strangers = [other for note in telling if (other := _about_another(note, rng))]
-    chosen += rng.sample(strangers, len(strangers) // 4)
-    for note in rng.sample(telling, len(telling) // 3):
-        other = rng.choice(rng.choice((chatter, strangers, telling)))
-        if _can_share_a_line(note, other):
-            joined = _joined(*rng.sample((note, other), 2))
-            chosen.append(replace(joined, signs=note.signs, earlier=note.earlier))
-    return [_blurred(example, rng.choice(examples), rng) for example in chosen]
-
-
-def _about_another(note: Example, rng: random.Random) -> Example | None:
-    """The same words about somebody else, or another number, say nothing about this entry."""
-    own, other, topics = rng.choice(
-        [
-            (tokens.EMPLOYEE, tokens.OTHER_EMPLOYEE, _ABOUT_AN_EMPLOYEE),
-            (tokens.NUMBER, tokens.OTHER_NUMBER, _ABOUT_A_NUMBER),
-        ]
-    )
-    bound = all(TOPIC_OF_KIND[kind] in topics and kind not in _ABOUT_EVERYBODY for kind in note.kinds)
-    if not bound or own not in note.tokens or "this" in note.tokens or "here" in note.tokens:
-        return None
-    return Example([other if token == own else token for token in note.tokens], signs=note.signs)
-
-
-def _can_share_a_line(note: Example, other: Example) -> bool:
-    if {TOPIC_OF_KIND[kind] for kind in note.kinds} & {TOPIC_OF_KIND[kind] for kind in other.kinds}:
-        return False
-    # Beside a stranger's name, a note that names nobody would seem to be about the stranger.
-    return len(note.tokens) + len(other.tokens) < 60 and all(
-        own in note.tokens or stranger not in other.tokens
-        for own, stranger in ((tokens.EMPLOYEE, tokens.OTHER_EMPLOYEE), (tokens.NUMBER, tokens.OTHER_NUMBER))
-    )
-
-
-def _joined(first: Example, second: Example) -> Example:
-    shift = len(first.tokens) - 1
-    moved = {
-        role: tuple(at + shift for at in filler) if isinstance(filler, tuple) else filler
-        for role, filler in second.roles.items()
-    }
-    opening = max(first.tokens[0], second.tokens[0], key=len)
-    words = [opening, *first.tokens[1:], *second.tokens[1:]]
-    return Example(words, first.answers | second.answers, first.roles | moved)
-
-
-def _blurred(example: Example, unrelated: Example, rng: random.Random) -> Example:
-    """The header is a hint: the notes table has none, and the exception code is often wrong."""
-    words = [_misspelt(token, rng) if rng.random() < 0.04 else token for token in example.tokens]
-    draw = rng.random()
-    if draw < 0.2:
-        bare = [" ".join(m for m in t.split() if m == t or m[0] != tokens.HEADER_MARK) for t in words]
-        return Example(bare, example.answers, example.roles, earlier=example.earlier if draw < 0.1 else frozenset())
-    if draw < (0.3 if example.answers else 0.7):
-        return replace(example, tokens=words, signs=unrelated.signs, earlier=example.earlier | unrelated.earlier)
-    return replace(example, tokens=words)
-
-
-def _misspelt(token: str, rng: random.Random) -> str:
-    if len(token) < 5 or not token.isalpha():
-        return token
-    at = rng.randrange(1, len(token) - 1)
-    dropped, swapped = token[:at] + token[at + 1 :], token[:at] + token[at + 1] + token[at] + token[at + 2 :]
-    return rng.choice((dropped, swapped, token[0] + re.sub("[aeiou]", "", token[1:]), token[: max(at, 4)]))

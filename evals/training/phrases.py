@@ -34,7 +34,7 @@ class Grammar:
                 self._rules[name] = lines.strip().splitlines()
         self._places: dict[tuple[int, int] | None, list[Place]] = defaultdict(list)
         for example in written:
-            if example.place:
+            if example.place and example.signs:
                 for answer in (None, *example.answers.items()):
                     self._places[answer].append(example.place)
 

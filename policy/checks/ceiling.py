@@ -9,6 +9,7 @@ from schemas.patterns import Topic
 from schemas.policy import Policy
 
 _AMENDMENTS = (Kind.CEILING_SET, Kind.CEILING_CHANGED_BY)
+_INCOMPLETE = Undecided("An amendment to the ceiling is named without its figure or its date.")
 
 
 def check(stated: list[Fact], worked: date, facts: Facts, policy: Policy) -> Finding:
@@ -26,10 +27,20 @@ def check(stated: list[Fact], worked: date, facts: Facts, policy: Policy) -> Fin
         in_question = facts.claimed is Topic.CEILING or any(fact.stated for fact in stated)
         return Undecided("The ceiling or the hours to date are missing.") if in_question else None
     total = f"The total of {format_hours(to_date.hours)} hours" if to_date.hours > ceiling.hours else None
+    if total is None and any(_may_be_exceeded(a, ceiling.hours, to_date.hours, facts) for a in _amendments(stated)):
+        return _INCOMPLETE
     # Where the master's own figures look sound, it is the note that shows the anomaly.
     master = latest(stated, Kind.MASTER_CEILING)
     looks_sound = master and master.hours is not None and to_date.hours <= master.hours
     return _verdict(stated, ceiling if looks_sound else to_date, total, ceiling.hours, ceiling)
+
+
+def _may_be_exceeded(amendment: Fact, ceiling: Millis, to_date: Millis, facts: Facts) -> bool:
+    """Whether an amendment that lacks its figure or its date may be a cut that the hours are over."""
+    if amendment.hours is None:
+        return facts.claimed is Topic.CEILING
+    amended = amendment.hours + (ceiling if amendment.kind is Kind.CEILING_CHANGED_BY else 0)
+    return amendment.since is None and to_date > amended
 
 
 def ceiling_on(stated: list[Fact], day: date) -> Fact | None:
@@ -61,14 +72,14 @@ def _amendments(stated: list[Fact]) -> list[Fact]:
 
 
 def _restates(later: Fact, earlier: Fact) -> bool:
-    """A note that repeats an amendment, with its missing or a corrected date, is no second amendment."""
+    """A note that repeats an amendment, with a missing or corrected value, is no second amendment."""
     if later.stated is None or later.kind is not earlier.kind:
         return False
     if None in (later.hours, later.since, earlier.hours):
         return True
     if later.kind is Kind.CEILING_SET:
         return earlier.hours == later.hours
-    return earlier.hours == later.hours and earlier.since in (None, later.since)
+    return earlier.since == later.since or (earlier.since is None and earlier.hours == later.hours)
 
 
 def _completed(later: Fact, earlier: Fact) -> Fact:
@@ -82,5 +93,5 @@ def _verdict(stated: list[Fact], total: Fact, over: str | None, limit: Millis | 
     if over is None or limit is None:
         return Clean(ceiling) if ceiling and ceiling.kind is not Kind.MASTER_CEILING else CLEAN
     if any(amendment.since is None or amendment.hours is None for amendment in _amendments(stated)):
-        return Undecided("An amendment to the ceiling is named without its figure or its date.")
+        return _INCOMPLETE
     return Anomaly(total, f"{over} is above the ceiling of {format_hours(limit)} in effect on the date worked.")

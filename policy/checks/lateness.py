@@ -46,7 +46,9 @@ def _captured_on_time(stated: list[Fact], worked: date, employee: str, policy: P
             in_time = fact.since is None or (
                 fact.since >= worked and days_taken(worked, fact.since, employee, policy) <= policy.lateness.max_days
             )
-            explanation = fact if in_time else explanation
+            # A later note that dates the same capture too late corrects the earlier one.
+            if in_time or (explanation and explanation.kind is Kind.CAPTURED and explanation.stated != fact.stated):
+                explanation = fact if in_time else None
         elif fact.kind is Kind.OUTAGE and fact.since and fact.until and covers(fact, worked):
             explanation = fact
         elif fact.kind is Kind.NOT_CAPTURED:

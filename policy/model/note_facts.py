@@ -9,7 +9,8 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from policy.model.prompts import NOTE_KINDS
 from policy.model.replies import object_with
-from policy.prose.dates import When, find_dates, spell_out_ranges
+from policy.prose.date_spellings import When
+from policy.prose.dates import find_dates, spell_out_ranges
 from policy.prose.figures import FIGURE, hours_in
 from schemas.facts import Fact, Kind, NoteFact
 from schemas.hours import Millis, to_millis

@@ -23,14 +23,20 @@ _ENDINGS = ("s", "d", "es", "ed", "ly", "ing", "al", "ment")
 _LONGEST_WORD = 24
 
 
-def pieces_of(token: str) -> dict[int, float]:
-    """Buckets with their weights. Runs of letters let a misspelt word resemble the right one."""
+def pieces_of(token: str) -> tuple[NDArray[np.int64], Floats]:
+    """Buckets, and the share of each."""
+    pieces = _pieces(token)
+    return np.array(list(pieces), np.int64), np.array(list(pieces.values()), np.float32)
+
+
+def _pieces(token: str) -> dict[int, float]:
+    """Runs of letters let a misspelt word resemble the right one."""
     word, *marks = token.split()
     if word.startswith("<") and len(word) > 1:
         return {_bucket(piece): 1.0 for piece in (word, *(f"{word} {mark}" for mark in marks))}
     padded = f"^{word[:_LONGEST_WORD]}$"
     runs = [padded[at : at + size] for size in (3, 4) for at in range(len(padded) - size + 1)]
-    pieces = {_bucket(run): len(runs) ** -0.5 / 2 for run in runs}
+    pieces = dict.fromkeys(map(_bucket, runs), len(runs) ** -0.5 / 2)
     return pieces | {_bucket(f"word {word}"): 0.5} | {_bucket(f"sense {s}"): 1.0 for s in senses_of(word)}
 
 
@@ -45,10 +51,10 @@ def is_known(word: str) -> bool:
     return _row_of(word) is not None
 
 
-def context_of(signs: tuple[str, ...], earlier: Iterable[tuple[int, int]]) -> list[int]:
+def context_of(signs: tuple[str, ...], earlier: Iterable[tuple[int, int]]) -> tuple[int, ...]:
     """The inputs that are on, for the header's signs and the answers (question, column) of the notes above."""
     answers = {len(SIGNS) + question * COLUMNS + at for question, column in earlier for at in (0, column)}
-    return [*map(SIGNS.index, signs), *sorted(answers)]
+    return (*map(SIGNS.index, signs), *sorted(answers))
 
 
 def _row_of(word: str) -> int | None:

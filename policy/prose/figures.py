@@ -13,7 +13,7 @@ _WORD = any_of(CARDINALS)
 _SCALE = any_of(_SCALES)
 _FRACTION = r"(?: and (?:a|one)[ -](?:half|quarter))"
 
-_GROUPED = r"\d{1,3}(?:,\d{3}){1,2}(?!\d)(?:\.\d{1,4})?|[1-9]\d?\.\d\d0(?![\d:])|[1-9] \d{3}(?= ?h)"
+_GROUPED = r"\d{1,3}(?:,\d{3}){1,2}(?!\d)(?:\.\d{1,4})?|[1-9]\d?\.\d\d0(?![\d:])|[1-9] \d{3}(?= ?h)|[1-9] \d[05]0(?!\d)"
 _DIGITS = rf"{_GROUPED}|\d{{1,9}}(?:[.,]\d\d?(?!\d))?"
 _WORDS = rf"(?:{_WORD}|a {_SCALE})\b(?:[ -]{_SCALE}\b(?:(?: and)? {_WORD}\b)?|(?<=ty)[ -]{_WORD}\b){{0,6}}"
 FIGURE = rf"(?:{_DIGITS})(?:k\b)?{_FRACTION}?|{_WORDS}(?: point {_WORD}\b|{_FRACTION})?"

@@ -24,7 +24,7 @@ def plain_text(text: str, setting: Setting) -> str:
         other = OTHER_EMPLOYEE if name["employee"] else OTHER_NUMBER
         return f" {own.get(name[0], other)} "
 
-    text = names.sub(mark, _RESERVED.sub("", fold(text)))
+    text = names.sub(mark, _RESERVED.sub("", fold(text.replace("½", ".5"))))
     if synonyms := setting.policy.vocabulary.synonyms:
         words, plain = _synonyms(tuple(synonyms.items()))
         text = words.sub(lambda word: plain[word[0]], text)

@@ -1,24 +1,21 @@
-"""A small convolutional network that tags lines, run in numpy. evals/training/fitting.py fits it."""
+"""A small network that tags lines, run in numpy. evals/training/tagger.py is the same one in torch."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from functools import cache, lru_cache
-from importlib.resources import files
+from collections.abc import Mapping
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
 
-from policy.prose.features import Floats, pieces_of, vector_of
+from policy.prose.features import CONTEXT_SIZE, Floats, pieces_of, vector_of
 from policy.prose.questions import COLUMNS, QUESTIONS, Unwritten
 from policy.prose.scopes import Scope, scopes_of
 
-WEIGHTS_FILE = "weights.npz"
-
-# Each layer shows a token the tokens this far to its left and right.
-REACHES = (1, 2, 4)
+# Each of these layers shows a token the tokens this far to its left and right. Attention comes before the last.
+REACHES = {"near": 1, "wider": 2, "last": 1}
+HEADS = 4
+FURTHEST = 16  # attention tells distances apart up to this
 
 SCOPE_BITS = np.array([[bool(scope & bit.value) for bit in Scope] for scope in range(2 ** len(Scope))], np.float32)
 
@@ -28,91 +25,115 @@ NO_SUCH_ANSWER = np.array(
 )
 
 _MAX_LOG_ODDS = 80  # exp() of more would overflow
+_NOWHERE = 2**30
+_USUAL_LENGTH = 96
 _EVERY_COLUMN = np.ones((COLUMNS, 1), np.float32)
-_NOWHERE = 2**40
-_OFFSETS = np.array([[[-reach, 0, reach]] for reach in REACHES])
+
+
+class Batch(NamedTuple):
+    """Lines laid end to end."""
+
+    tokens: list[str]
+    scopes: list[int]
+    spans: list[slice]
+    neighbours: NDArray[np.intp]  # by layer and token: its own place, between its two neighbours'
 
 
 class Encoded(NamedTuple):
     summaries: Floats  # line, feature
-    roles: list[Floats]  # for each line, scores by token and role
+    roles: Floats  # scores by token and role
 
 
 class Answers(NamedTuple):
+    """Of one line, or of several stacked."""
+
     shares: Floats  # probabilities by question and column
     unwritten: Floats  # scores by role and Unwritten
+
+
+def batch_of(lines: list[list[str]]) -> Batch:
+    spans = [slice(*ends) for ends in pairwise(accumulate(map(len, lines), initial=0))]
+    places = np.concatenate([_within_line(span.stop - span.start) + span.start for span in spans], axis=1)
+    neighbours = np.minimum(places, spans[-1].stop)
+    scopes = [scope for line in lines for scope in scopes_of(line)]
+    return Batch([token for line in lines for token in line], scopes, spans, neighbours)
+
+
+@lru_cache(maxsize=256)
+def _within_line(length: int) -> NDArray[np.intp]:
+    places = np.arange(length)[:, None] + np.array([[[-reach, 0, reach]] for reach in REACHES.values()])
+    return np.where((places >= 0) & (places < length), places, _NOWHERE)
+
+
+def distances(length: int) -> NDArray[np.intp]:
+    """From each token to each other, as a row of the distance weights."""
+    places = np.arange(length)
+    apart: NDArray[np.intp] = np.clip(places - places[:, None], -FURTHEST, FURTHEST) + FURTHEST
+    return apart
 
 
 class Network:
     def __init__(self, weights: Mapping[str, Floats]) -> None:
         self._weights = {name: np.ascontiguousarray(array, np.float32) for name, array in weights.items()}
-        self.calibration: list[list[float]] = self._weights["calibration"].tolist()
         self._scopes = SCOPE_BITS @ self._weights["scopes"]
-        self._embedded = lru_cache(maxsize=30_000)(self._embed)
-        libraries = ThreadpoolController().select(user_api="blas").lib_controllers
-        self._blas = [(library, library.num_threads) for library in libraries]
+        self._usual_distances = self._by_distance(_USUAL_LENGTH)
+        self._embedded = lru_cache(maxsize=20_000)(self._embed)
+        self._shifts = lru_cache(maxsize=1000)(self._shift)
 
-    @contextmanager
-    def on_one_thread(self) -> Iterator[None]:
-        """The products are small, and more threads would only fight the other workers for the cores."""
-        for library, _ in self._blas:
-            library.set_num_threads(1)
-        try:
-            yield
-        finally:
-            for library, threads in self._blas:
-                library.set_num_threads(threads)
-
-    def encode(self, lines: list[list[str]]) -> Encoded:
-        lengths = [len(tokens) for tokens in lines]
+    def encode(self, batch: Batch) -> Encoded:
         # The last row stays zero, and stands for whatever lies past either end of a line.
-        padded = np.zeros((sum(lengths) + 1, self._scopes.shape[1]), np.float32)
+        padded = np.zeros((len(batch.tokens) + 1, self._scopes.shape[1]), np.float32)
         states = padded[:-1]
-        np.concatenate([self._embedded(token) for tokens in lines for token in tokens], out=states.reshape(-1))
-        states += self._scopes.take([scope for tokens in lines for scope in scopes_of(tokens)], axis=0)
-        for reach, around in zip(REACHES, neighbours(lengths), strict=True):
-            seen = padded.take(around, axis=0).reshape(len(states), -1)
-            states += np.maximum(self._layer(f"reach{reach}", seen), 0)
-        wide = np.maximum(self._layer("wide", states), 0)
-        roles = self._layer("roles", wide)
-        spans = [slice(*ends) for ends in pairwise(accumulate(lengths, initial=0))]
-        return Encoded(np.array([wide[span].max(axis=0) for span in spans]), [roles[span] for span in spans])
+        np.concatenate(list(map(self._embedded, batch.tokens)), out=states.reshape(-1))
+        states += self._scopes.take(batch.scopes, axis=0)
+        for name, neighbours in zip(REACHES, batch.neighbours, strict=True):
+            if name == "last":
+                states += self._attend(states, batch.spans)
+            seen = padded.take(neighbours, axis=0).reshape(len(states), -1)
+            states += self._positive(name, seen)
+        wide = self._positive("wide", states)
+        summaries = np.array([np.maximum.reduce(wide[span]) for span in batch.spans])
+        return Encoded(summaries, self._layer("roles", wide))
 
-    def answer(self, summaries: Floats, context: list[int]) -> list[Answers]:
-        weights, (lines, width) = self._weights["hidden"], summaries.shape
-        shift = weights[width:].take(context, axis=0).sum(axis=0) + self._weights["hidden_bias"]
-        hidden = np.maximum(summaries @ weights[:width] + shift, 0)
+    def answer(self, summaries: Floats, context: tuple[int, ...]) -> Answers:
+        lines, width = summaries.shape
+        hidden = np.maximum(summaries @ self._weights["hidden"][:width] + self._shifts(context), 0)
         scores = self._layer("answers", hidden).reshape(lines, *NO_SUCH_ANSWER.shape) + NO_SUCH_ANSWER
         odds = np.exp(np.minimum(scores - scores[:, :, :1], _MAX_LOG_ODDS))
         unwritten = self._layer("unwritten", hidden).reshape(lines, -1, len(Unwritten))
-        return list(map(Answers, odds / (odds @ _EVERY_COLUMN), unwritten))
+        odds /= odds @ _EVERY_COLUMN
+        return Answers(odds, unwritten)
+
+    def _attend(self, states: Floats, spans: list[slice]) -> Floats:
+        """Each token gathers from the others of its own line, however far off."""
+        scaled = states / np.sqrt(np.einsum("tf,tf->t", states, states) / states.shape[1] + 1e-5)[:, None]
+        asks, keys, values = self._layer("attention", scaled).reshape(len(states), 3, HEADS, -1).transpose(1, 2, 0, 3)
+        keys, gathered = keys.transpose(0, 2, 1), np.empty(values.shape, np.float32)
+        for span in spans:
+            length = span.stop - span.start
+            odds = asks[:, span] @ keys[:, :, span]
+            odds += self._usual_distances[:, :length, :length] if length <= _USUAL_LENGTH else self._by_distance(length)
+            np.exp(odds - np.maximum.reduce(odds, 2, keepdims=True), out=odds)
+            np.divide(odds @ values[:, span], np.add.reduce(odds, 2, keepdims=True), out=gathered[:, span])
+        return self._layer("gathered", gathered.transpose(1, 0, 2).reshape(states.shape))
+
+    def _shift(self, context: tuple[int, ...]) -> Floats:
+        rows: Floats = self._weights["hidden"][-CONTEXT_SIZE:].take(context, axis=0).sum(axis=0)
+        return rows + self._weights["hidden_bias"]
+
+    def _by_distance(self, length: int) -> Floats:
+        return self._weights["distances"].T.take(distances(length), axis=1)
 
     def _layer(self, name: str, inputs: Floats) -> Floats:
         outputs = inputs @ self._weights[name]
         outputs += self._weights[f"{name}_bias"]
         return outputs
 
+    def _positive(self, name: str, inputs: Floats) -> Floats:
+        outputs = self._layer(name, inputs)
+        return np.maximum(outputs, 0, out=outputs)
+
     def _embed(self, token: str) -> Floats:
-        pieces = pieces_of(token)
-        learned = np.array(list(pieces.values()), np.float32) @ self._weights["pieces"].take(list(pieces), axis=0)
+        buckets, shares = pieces_of(token)
+        learned = shares @ self._weights["pieces"].take(buckets, axis=0)
         return self._layer("input", np.concatenate([learned, vector_of(token)]))
-
-
-def neighbours(lengths: list[int]) -> NDArray[np.int64]:
-    """By reach and token, with the lines end to end: the places of the token and its two neighbours."""
-    starts = accumulate(lengths, initial=0)
-    places = np.concatenate([_within_line(n) + start for n, start in zip(lengths, starts, strict=False)], axis=1)
-    within: NDArray[np.int64] = np.minimum(places, places.shape[1])
-    return within
-
-
-@lru_cache(maxsize=256)
-def _within_line(length: int) -> NDArray[np.int64]:
-    places = np.arange(length)[:, None] + _OFFSETS
-    return np.where((places >= 0) & (places < length), places, _NOWHERE)
-
-
-@cache
-def shipped_network() -> Network:
-    with files("policy.prose").joinpath(WEIGHTS_FILE).open("rb") as file, np.load(file) as stored:
-        return Network(stored)

@@ -40,6 +40,7 @@ class Unwritten(IntEnum):
 
     NOTHING = 0
     IMPLIED = 1  # a date is the line's own, and a day's total is the sum of its parts
+    AS_ASKED = 2  # the line grants a request, which gave the value
 
 
 # These look back, so "Tuesday" is the one just gone.

@@ -7,7 +7,8 @@ from typing import NamedTuple, TypeVar
 
 from policy.layout import Prose
 from policy.prose.features import context_of, is_known
-from policy.prose.network import Network
+from policy.prose.network import Answers
+from policy.prose.panel import Hearing, Panel
 from policy.prose.questions import CEILING_CUT, QUESTIONS, REOPENED, Answer
 from policy.prose.setting import Setting
 from policy.prose.tokens import EMPLOYEE, NUMBER, Line, tokenise
@@ -40,10 +41,22 @@ class Statement(NamedTuple):
         return bool(self.facts) and self.facts[0].since is not None and self.facts[0].confidence > 0.8
 
 
-def read_lines(lines: Sequence[Prose], setting: Setting, network: Network, undated: date) -> list[Statement]:
-    """A line with no stamp is read as of `undated`."""
-    statements: list[Statement] = []
+def opinions(lines: Sequence[Prose], setting: Setting, panel: Panel, undated: date) -> Iterator[list[Statement]]:
+    """A quick reading, and then the whole panel's. A line with no stamp is read as of `undated`."""
+    readable, unread = _tokenised(lines, setting, undated)
+    if not readable:
+        yield unread
+        return
+    for hearing in panel.hearings([line.tokens for _, line in readable]):
+        yield unread + _audit_trail_first(list(_read(readable, setting, hearing)))
+
+
+def _tokenised(
+    lines: Sequence[Prose], setting: Setting, undated: date
+) -> tuple[list[tuple[Prose, Line]], list[Statement]]:
+    """The notes, oldest first, then the audit trail; and a statement for each topic of each line that is left out."""
     readable: list[tuple[Prose, Line]] = []
+    unread: list[Statement] = []
     length = 0
     for prose in lines:
         stamp = prose.stamp or undated
@@ -53,15 +66,11 @@ def read_lines(lines: Sequence[Prose], setting: Setting, network: Network, undat
             if not _is_foreign(line):
                 readable.append((prose, line))
                 continue
-        statements += [Statement(t, stamp, (Fact(UNREAD[t], prose.line, stated=stamp),), 0.0) for t in Topic]
+        unread += [Statement(t, stamp, (Fact(UNREAD[t], prose.line, stated=stamp),), 0.0) for t in Topic]
         if length > MAX_PROSE_LENGTH:
             break
-
     readable.sort(key=lambda pair: (pair[0].in_audit_trail, pair[1].stamp))
-    if readable:
-        with network.on_one_thread():
-            statements += _audit_trail_first(list(_read(readable, setting, network)))
-    return statements
+    return readable, unread
 
 
 def _audit_trail_first(statements: list[Statement]) -> list[Statement]:
@@ -70,23 +79,31 @@ def _audit_trail_first(statements: list[Statement]) -> list[Statement]:
     return [s for s in statements if s.in_audit_trail or not s.facts or s.facts[0].kind not in audited]
 
 
-def _read(lines: list[tuple[Prose, Line]], setting: Setting, network: Network) -> Iterator[Statement]:
+def _read(lines: list[tuple[Prose, Line]], setting: Setting, hearing: Hearing) -> Iterator[Statement]:
     """A note is read knowing what the notes above it said, since a correction seldom repeats its topic."""
     earlier: set[tuple[int, int]] = set()
-    summaries, roles = network.encode([line.tokens for _, line in lines])
-    by_themselves = network.answer(summaries, context_of(setting.signs, ()))
+    requests: dict[int, Values] = {}
+    by_themselves = hearing.answers(slice(None), context_of(setting.signs, ()))
     for at, (prose, line) in enumerate(lines):
         answers = by_themselves[at]
         # A note that says nothing by itself is not given a meaning by its neighbours.
-        if earlier and not prose.in_audit_trail and answers.shares[:, 0].min() < 1 - _NEGLIGIBLE:
-            [answers] = network.answer(summaries[at : at + 1], context_of(setting.signs, earlier))
-        values = Values(line, roles[at], answers.unwritten, setting.claimed, prose.stamp is not None)
-        for question, silence in enumerate(answers.shares[:, 0].tolist()):
-            if silence < 1 - _NEGLIGIBLE:
-                shares = _without_idle_rescissions(QUESTIONS[question], answers.shares[question].tolist(), line)
-                yield _statement(QUESTIONS[question], shares, prose, values)
-                if column := shares.index(max(shares)):
-                    earlier.add((question, column))
+        if not (questions := _spoken_to(answers)):
+            continue
+        if earlier and not prose.in_audit_trail:
+            [answers] = hearing.answers(slice(at, at + 1), context_of(setting.signs, earlier))
+            questions = _spoken_to(answers)
+        for question in questions:
+            request = requests.get(question)
+            values = Values(line, hearing.roles[at], answers.unwritten, setting.claimed, bool(prose.stamp), request)
+            shares = _without_idle_rescissions(QUESTIONS[question], answers.shares[question].tolist(), line)
+            yield _statement(QUESTIONS[question], shares, prose, values)
+            if column := shares.index(max(shares)):
+                earlier.add((question, column))
+                requests[question] = values._replace(request=None)
+
+
+def _spoken_to(answers: Answers) -> list[int]:
+    return [question for question, silence in enumerate(answers.shares[:, 0].tolist()) if silence < 1 - _NEGLIGIBLE]
 
 
 def _without_idle_rescissions(answers: tuple[Answer, ...], shares: list[float], line: Line) -> list[float]:

@@ -7,11 +7,12 @@ from datetime import timedelta
 from itertools import product
 
 from policy.layout import Prose
-from policy.prose.dates import When, find_dates
+from policy.prose.date_spellings import When
+from policy.prose.dates import find_dates
 from policy.prose.names import employee_pattern, form_of
-from policy.prose.network import shipped_network
+from policy.prose.panel import on_one_thread, shipped_panel
 from policy.prose.setting import Setting
-from policy.prose.statements import Statement, read_lines
+from policy.prose.statements import Statement, opinions
 from policy.prose.vocabulary import senses_of
 from policy.prose.weighing import MOST_SURE
 from schemas.facts import UNREAD, Fact, Kind, NoteFact
@@ -80,7 +81,9 @@ def _read_for(
     setting = Setting(policy, employee, (number,) if number else (), other_numbers=tuple(numbers))
     text = _unsaid_subject(note, numbers, policy) + _part_about(note, employee, number)
     prose = Prose(note.line, note.date, text, in_audit_trail=False)
-    for statement in read_lines([prose], setting, shipped_network(), note.date):
+    with on_one_thread():
+        *_, whole_panels = opinions([prose], setting, shipped_panel(), note.date)
+    for statement in whole_panels:
         if fact := _settled(statement, note, policy):
             about_a_number = statement.topic in _OF_A_NUMBER
             yield NoteFact(fact, None if about_a_number else employee, number)

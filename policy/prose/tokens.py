@@ -7,10 +7,11 @@ from itertools import combinations
 from typing import NamedTuple
 
 from policy.prose import names
-from policy.prose.dates import Mention, Span, When, find_dates, spell_out_ranges
+from policy.prose.date_spellings import Span, When
+from policy.prose.dates import Mention, dotted_date, find_dates, spell_out_ranges
 from policy.prose.figures import FIGURE, hours_in
 from policy.prose.setting import Setting
-from policy.prose.vocabulary import MONTHS, NAMING_WORDS, PLAIN_WORDS, any_of
+from policy.prose.vocabulary import CARDINALS, MONTHS, NAMING_WORDS, PLAIN_WORDS, any_of
 from policy.prose.windows import Window, overlap, take_windows
 from schemas.hours import HOUR, Millis
 
@@ -18,6 +19,8 @@ EMPLOYEE, OTHER_EMPLOYEE, NUMBER, OTHER_NUMBER = "<employee>", "<other-employee>
 
 # A mark that compares a value with the header begins with this.
 HEADER_MARK = "="
+_FIGURE_OR_DATE = "<figure> or-a-date"
+MAY_BE_A_DATE = ("<date>", _FIGURE_OR_DATE)  # how such a token begins
 
 _REPLACED = PLAIN_WORDS | {
     names.EMPLOYEE: [EMPLOYEE],
@@ -28,10 +31,14 @@ _REPLACED = PLAIN_WORDS | {
 }
 _MAX_PARTS = 8
 _SIZES = [size * HOUR for size in (3, 12, 16, 24, 99, 999)]
-_CODE = re.compile(rf"\b(?=[a-z]{{1,5}}-\d)(?!{any_of(MONTHS)}-)[a-z]+-\d+(?![/.]?\d|[a-z])")
+_UNITS_FIRST = ("nte", "cap", "hrs", "to")  # "nte4000" is a figure, and "inc4000" is not
+_CODE = re.compile(
+    rf"(?:\b(?=[a-z]{{1,5}}(?:-\d|\d{{4}}))(?!{any_of([*MONTHS, *_UNITS_FIRST])}[-\d])[a-z]+-?|# ?)\d+(?![/.]?\d|[a-z])"
+)
 _NUMBERED = re.compile(rf"\b({any_of(NAMING_WORDS)}) \d+(?![\d/:-]|[.,]\d| ?h)")
 _TOKEN = re.compile(
-    r"(?=\S)(?:(?P<clock>\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\b)?|\d\d?(?:\.\d\d)? ?[ap]\.?m\b|0\d{3}(?!\d))"
+    rf"(?=\S)(?:(?!a |{any_of(CARDINALS)}\b)[a-z]++(?=[ ,.;:]|$)"  # most tokens, so tried first
+    r"|(?P<clock>\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\b)?|\d\d?(?:\.\d\d)? ?[ap]\.?m\b|0\d{3}(?!\d))"
     rf"|[a-z]+\d[a-z]+\b|(?P<figure>{FIGURE})"
     rf"|{any_of(short for short in PLAIN_WORDS if not short.isalpha())}(?![a-z])"
     r"|[^\W\d_]+|'s\b|->|[^\s_'*])"
@@ -58,19 +65,23 @@ def tokenise(text: str, stamp: date, setting: Setting, *, in_audit_trail: bool =
     upcoming = iter(mentions)
     for match in _TOKEN.finditer(text):
         word, kind = match[0], match.lastgroup
-        if kind == "figure":
+        if kind is None and word not in _REPLACED and word != names.DATE:
+            line.tokens.append(word)
+        elif kind == "figure":
             line.figures[len(line.tokens)] = hours_in(word)
-            line.tokens.append("<figure> one" if word == "one" else "<figure>")
+            token = "<figure> one" if word == "one" else "<figure>"
+            if day := dotted_date(text, match.start(), stamp):
+                line.dates[len(line.tokens)] = (day,)
+                token = _FIGURE_OR_DATE
+            line.tokens.append(token)
         elif kind == "clock":
             line.tokens.append("<clock>")
         elif word == names.DATE:
             mention = next(upcoming)
             line.dates[len(line.tokens)] = mention.meanings
             line.tokens.append(_date_token(mention, mentions, stamp, setting))
-        elif word in _REPLACED:
-            line.tokens.extend(_REPLACED[word])
         else:
-            line.tokens.append(word)
+            line.tokens.extend(_REPLACED[word])
     values = list(line.figures.values())
     for position, value in line.figures.items():
         line.tokens[position] += _figure_marks(value, values, setting)

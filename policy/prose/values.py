@@ -12,6 +12,7 @@ from policy.prose.tokens import Line
 from schemas.hours import HOUR, Millis
 
 _FUTURE_ODDS = 0.01  # that a role which looks back names a day still to come
+_SLIGHT = 0.01
 
 
 class Values(NamedTuple):
@@ -20,15 +21,19 @@ class Values(NamedTuple):
     unwritten: Floats  # scores by role and Unwritten
     claimed: Millis | None
     is_stamped: bool
+    request: "Values | None" = None  # of the last note above that spoke to the same question
 
     def dates(self, role: Role | None, *, last: bool = False) -> dict[date | None, float]:
         """A month or a period stands for its first day, or its `last`."""
         if role is None:
             return {None: 1.0}
         stamp = self.line.stamp
-        nothing, implied, *pointed = self._shares(role, self.line.dates)
+        nothing, implied, as_asked, *pointed = self._shares(role, self.line.dates)
         days: dict[date | None, float] = defaultdict(float, {None: nothing})
         days[stamp if self.is_stamped else None] += implied
+        asked = self.request.dates(role, last=last) if self.request and as_asked > _SLIGHT else {None: 1.0}
+        for day, share in asked.items():
+            days[day] += as_asked * share
         for share, meanings in zip(pointed, self.line.dates.values(), strict=True):
             future_odds = _FUTURE_ODDS if role in PAST_ROLES else 1
             weights = [span.weight * (future_odds if span.first > stamp else 1) for span in meanings]
@@ -39,12 +44,14 @@ class Values(NamedTuple):
     def hours(self, role: Role | None) -> dict[Millis | None, float]:
         if role is None:
             return {None: 1.0}
-        nothing, implied, *pointed = self._shares(role, self.line.figures)
+        nothing, implied, as_asked, *pointed = self._shares(role, self.line.figures)
         hours: dict[Millis | None, float] = defaultdict(float, {None: nothing})
         for share, figure in zip(pointed, self.line.figures.values(), strict=True):
             hours[figure] += share
-        for total, share in (self._sums() if role is Role.DAY_TOTAL else {None: 1.0}).items():
+        for total, share in (self._sums() if role is Role.DAY_TOTAL and implied > _SLIGHT else {None: 1.0}).items():
             hours[total] += implied * share
+        for asked, share in (self.request.hours(role) if self.request and as_asked > _SLIGHT else {None: 1.0}).items():
+            hours[asked] += as_asked * share
         return hours
 
     def _shares(self, role: Role, positions: Iterable[int]) -> list[float]:

@@ -19,6 +19,7 @@ NAMING_WORDS: list[str] = _DATA["numbers"]["naming"].split()
 MONTHS = _numbered(_DATA["calendar"]["months"], 1)
 WEEKDAYS = _numbered(_DATA["calendar"]["weekdays"], 0)
 RELATIVE_DAYS: dict[str, int] = _DATA["calendar"]["relative"]
+SHIFTS: dict[str, int] = _DATA["calendar"]["shifts"]
 CARDINALS = _numbered(_DATA["numbers"]["units"].split(), 0) | _numbered(_DATA["numbers"]["tens"].split(), 20, 10)
 ORDINALS = _numbered(_DATA["numbers"]["ordinals"].split(), 1) | {"thirtieth": 30}
 ORDINALS |= {

@@ -23,6 +23,10 @@ class Weighed(NamedTuple):
     anomaly: float
     clean: float
 
+    @property
+    def sureness(self) -> float:
+        return max(self.anomaly, self.clean, 1 - self.anomaly - self.clean)
+
 
 def weigh(statements: Sequence[Statement], check: Callable[[list[Fact]], Finding]) -> Weighed:
     if not statements:

@@ -10,11 +10,12 @@ _NOON = 12 * 60
 _HOURS = {word: hour for word, hour in CARDINALS.items() if 1 <= hour <= 12}
 _HOURS |= {"noon": 12, "midday": 12, "midnight": 24}
 _CLOCK = rf"(\d\d(?=\d\d)|\d\d?|{any_of(_HOURS)})(?:[:.h]?([0-5]\d))? ?([ap](?=\.?m\b|\b))?(?:\.?m\b\.?)?"
-_WINDOW = re.compile(
-    rf"(?<![\w.,:]){_CLOCK}(?: ?hrs| o'clock|[lz])? ?(?:-|~|to|till?|until|thru|through) ?{_CLOCK}"
-    r"(?![a-gi-km-y\d]|[.,]\d)"
+_UNTIL = (
+    r"->?|~|to|till?|until|(?:right |straight )?(?:thru|through)(?: to)?|,? ?(?:and )?(?:out|off|left|finish)(?: at)?"
 )
+_WINDOW = re.compile(rf"(?<![\w.,:]){_CLOCK}(?: ?hrs| o'clock|[lz])? ?(?:{_UNTIL}) ?{_CLOCK}(?![a-gi-km-y\d]|[.,]\d)")
 _CLEARLY_A_CLOCK = re.compile(r":|\b0\d|[ap]\.?m\b|noon|mid")
+_ALSO_OF_FIGURES = re.compile("->|out|off|left|finish")
 _MAX_WINDOWS = 8
 
 
@@ -27,7 +28,8 @@ class Window(NamedTuple):
 
 def take_windows(text: str, mark: str) -> tuple[str, list[Window]]:
     """Lower-case text whose dates have been taken out, with `mark` in place of each window; and the windows."""
-    found = [(match, window) for match in _WINDOW.finditer(text) if (window := _window(*match.groups()))]
+    matches = (m for m in _WINDOW.finditer(text) if _CLEARLY_A_CLOCK.search(m[0]) or not _ALSO_OF_FIGURES.search(m[0]))
+    found = [(match, window) for match in matches if (window := _window(*match.groups()))]
     # Alone, "5 to 9" and "2000 to 2400" are as likely to be figures.
     if len(found) > _MAX_WINDOWS or (len(found) == 1 and not _CLEARLY_A_CLOCK.search(found[0][0][0])):
         return text, []

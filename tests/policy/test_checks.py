@@ -91,6 +91,13 @@ def test_the_roster_is_judged_as_it_stood_on_the_date_worked(stated, expected):
         ([fact(Kind.CEILING_SET, -3, hours=3050), fact(Kind.CEILING_SET, hours=3500)], "3100.0", CLEAN),
         ([fact(Kind.CEILING_SET, -3)], "3100.0", REVIEW),
         ([fact(Kind.CEILING_CORRECTED, hours=30000)], "3100.0", CLEAN),
+        ([fact(Kind.CEILING_CHANGED_BY, hours=-300)], "2700.0", CLEAN),
+        ([fact(Kind.CEILING_CHANGED_BY, hours=-300)], "2700.1", REVIEW),
+        (
+            [fact(Kind.CEILING_CHANGED_BY, -2, hours=500), fact(Kind.CEILING_CHANGED_BY, -2, hours=50)],
+            "3100.0",
+            Pattern.CEILING_EXCEEDED,
+        ),
         ([fact(Kind.TO_DATE)], "not available", REVIEW),
     ],
 )
@@ -132,6 +139,7 @@ def test_a_long_day_needs_an_excuse_for_that_very_day(stated, header, expected):
         ([fact(Kind.ENTERED, 1)], "2026-05-20", CLEAN),
         ([fact(Kind.CAPTURED, 3)], "2026-05-20", CLEAN),
         ([fact(Kind.CAPTURED, 4)], "2026-05-20", Pattern.LATE_RECORDED),
+        ([fact(Kind.CAPTURED, 0), fact(Kind.CAPTURED, 7)], "2026-05-20", Pattern.LATE_RECORDED),
         ([fact(Kind.CAPTURED, 1, 1)], "2026-05-20", Pattern.LATE_RECORDED),
         ([fact(Kind.OUTAGE, -3, -1)], "2026-05-20", Pattern.LATE_RECORDED),
     ],

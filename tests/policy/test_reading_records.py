@@ -25,6 +25,9 @@ CASES = [
     ([REMOVAL], {}, Pattern.UNAUTHORIZED_CHARGE),
     ([REMOVAL.replace("EMP-0042", "EMP-0077")], {}, Pattern.NO_ANOMALY),
     ([REMOVAL, "2026-05-02  That removal is cancelled, and EMP-0042 stays on."], {}, Pattern.NO_ANOMALY),
+    ([REMOVAL, "2026-05-02  Sorry, make that May 14."], {}, Pattern.NO_ANOMALY),
+    (["2026-04-30  EMP-0077 replaces EMP-0042 on CN-1200-01 from May 4."], {}, Pattern.UNAUTHORIZED_CHARGE),
+    (["2026-04-30  EMP-0042 replaces EMP-0077 on CN-1200-01 from May 4."], {}, Pattern.NO_ANOMALY),
     (["2026-05-06  Funded hours went up to 3,400 on 5/4 under a signed mod."], OVER, Pattern.NO_ANOMALY),
     (["2026-05-06  We have asked for 400 extra hours; no reply yet."], OVER, Pattern.CEILING_EXCEEDED),
     (["2026-05-14  EMP-0042 has 8 hours here and 9.5 on CN-3300-04 for May 12."], {}, Pattern.IMPLAUSIBLE_HOURS),
@@ -61,6 +64,12 @@ def edited_policy(old, new):
 @pytest.mark.parametrize(("notes", "header", "expected"), CASES)
 def test_notes_decide_the_pattern(notes, header, expected):
     assert answer(a_record(*notes, **header))[0] is expected
+
+
+def test_a_request_that_is_granted_as_asked_gives_its_date():
+    notes = ["2026-04-20  We have asked to extend CN-1200-01 to June 30.", "2026-04-28  Signed today, as requested."]
+    stated = review_record(a_record(*notes, **CLOSED), POLICY).facts.by_topic[Topic.CLOSURE]
+    assert [(str(fact.until), fact.line) for fact in stated if fact.kind is Kind.EXTENDED] == [("2026-06-30", notes[1])]
 
 
 def test_a_flag_quotes_its_line_and_shows_the_fact_taken_from_it():
