@@ -7,10 +7,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from evals.benchmarks import scaling, services, whole_runs
+from evals.benchmarks import reader, scaling, services, whole_runs
 from evals.benchmarks.large_ledger import large_ledger
 
-_GROUPS = ("yardsticks", "scaling", "workers", "latency", "ledger")
+_GROUPS = ("yardsticks", "scaling", "workers", "latency", "ledger", "reader")
 
 
 def main() -> int:
@@ -30,6 +30,7 @@ def main() -> int:
             "workers": services.two_workers(folder, 8 * rows // 100),
             "latency": services.latency(folder),
             "ledger": large_ledger(folder, 10 * rows),
+            "reader": reader.records_a_second(Path("corpus")),
         }
         for measure in (measure for name in options.only for measure in groups[name]):
             verdict = {True: ": met", False: ": **missed**", None: ""}[measure.met]
