@@ -134,7 +134,7 @@ def test_a_poor_match_with_the_tables_is_warned_of():
 
     assert match_report({"EMP-1"}, {"0042"}, reference).warnings == ()
     few, _, near = match_report({"EMP-1", "EMP-2", "EMP-3"}, {"42"}, reference).warnings
-    assert "1 of 3 employees" in few
+    assert "Employees on any roster: 1 of 3" in few
     assert "42 and 0042" in near
 
 
