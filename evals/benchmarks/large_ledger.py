@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 
 from evals.benchmarks.pages import page_times
-from evals.benchmarks.rig import Measure, memory_gauge, rows_in, settle, start_worker
+from evals.benchmarks.rig import Measure, memory_gauge, rows_in, settle
 from evals.chaos.service import Service, service_in
 from evals.generate.quarter import PERIOD, RowPlan
 from ledger import events, keys
@@ -20,7 +20,7 @@ def large_ledger(folder: Path, rows: int) -> Iterator[Measure]:
     with service_in(folder / "large", durable=False) as service, memory_gauge() as peak_megabytes:
         started = time.perf_counter()
         service.start("submit", made / "entries.csv", "--reference", made / "reference").must_succeed()
-        start_worker(service, os.cpu_count() or 1)
+        service.start_worker(os.cpu_count() or 1)
         settle(service)
         service.start("close", PERIOD.name, "--out", made / "out").must_succeed()
         seconds, peak = time.perf_counter() - started, peak_megabytes()

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from evals.chaos.service import Process, Service, wait_until
+from evals.chaos.service import Service, wait_until
 from evals.generate.quarter import RowPlan
 from evals.generate.rows import write_rows
 from ledger import status
@@ -46,14 +46,6 @@ def seconds_to_run(rows: Path) -> float:
     if failed := subprocess.call([*command, "--out", "out"], cwd=rows, env=env, stdout=subprocess.DEVNULL):
         raise ChargewatchError(f"`chargewatch run` on {rows.name} ended with status {failed}.")
     return time.perf_counter() - started
-
-
-def start_worker(service: Service, slots: int = 1) -> Process:
-    """Returns once the worker is looking for work."""
-    before = status.read(service.ledger).workers
-    worker = service.start("worker", "--concurrency", slots)
-    wait_until(lambda: status.read(service.ledger).workers > before, "a worker to start")
-    return worker
 
 
 def settle(service: Service) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from evals.benchmarks.rig import KEY, Measure, rows_in, settle, start_worker
+from evals.benchmarks.rig import KEY, Measure, rows_in, settle
 from evals.chaos.service import service_in
 from evals.generate.quarter import PERIOD, RowPlan
 from producers.options import ReadOptions
@@ -36,7 +36,7 @@ def _seconds_of_work(made: Path) -> float:
         ledger, options = service.ledger, ReadOptions()
         producer = Producer(ledger, KEY)
         replace_tables(ledger, read_for(producer, made / "reference", options))
-        worker = start_worker(service, os.cpu_count() or 1)
+        worker = service.start_worker(os.cpu_count() or 1)
         settle(service)
         worker.freeze()
         with create_app(ledger, Settings(), service.url) as app:

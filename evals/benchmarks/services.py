@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from evals.benchmarks.rig import REPEATS, Measure, settle, start_worker
+from evals.benchmarks.rig import REPEATS, Measure, settle
 from evals.chaos.service import Process, Service, service_in
 from evals.generate.records import generate_records
 from ledger import basis, events, intake
@@ -34,7 +34,7 @@ def two_workers(folder: Path, records: int) -> Iterator[Measure]:
     supply = (Version(Record(case.id, case.record), "benchmark", row) for row, case in enumerate(cases))
     with service_in(folder / "workers", durable=False) as service:
         basis.join(service.ledger)
-        both = [start_worker(service), start_worker(service)]
+        both = [service.start_worker(), service.start_worker()]
         for worker in both:
             worker.freeze()
         for worker in both:
@@ -66,7 +66,7 @@ def _turn(service: Service, workers: Sequence[Process], records: Iterator[Versio
 def latency(folder: Path) -> Iterator[Measure]:
     with service_in(folder / "latency", durable=True) as service:
         basis.join(service.ledger)
-        start_worker(service)
+        service.start_worker()
         sent, started = {}, time.time()
         for number in range(_ENTRIES_A_SECOND * _LATENCY_SECONDS):
             due = started + number / _ENTRIES_A_SECOND

@@ -28,6 +28,10 @@ class Process:
             )
 
     @property
+    def pid(self) -> int:
+        return self._popen.pid
+
+    @property
     def running(self) -> bool:
         return self._popen.poll() is None
 
@@ -75,6 +79,17 @@ class Service:
 
     def start(self, *arguments: object) -> Process:
         return self._start([sys.executable, "-P", "-m", "chargewatch", *map(str, arguments)], str(arguments[0]))
+
+    def start_worker(self, slots: int = 1) -> Process:
+        """Returns once it is looking for work. Until then, a worker that finds Redis down refuses to start."""
+        worker = self.start("worker", "--concurrency", slots)
+
+        def seen() -> bool:
+            names = self.ledger.redis.zrange(keys.WORKERS, 0, -1)
+            return any(name.startswith(f"chargewatch-{worker.pid}@") for name in names)
+
+        wait_until(seen, "a worker to start")
+        return worker
 
     def start_redis(self) -> None:
         self.redis = self._start(local_server.command_for(self.folder, durable=self._durable), "redis")

@@ -24,7 +24,7 @@ class Storm:
 
     def __init__(self, service: Service, seed: int, tell: Callable[[str], None]) -> None:
         self._service, self._random, self._tell = service, random.Random(seed), tell
-        self._survivor, self._victim = self._start_worker(), self._start_worker()
+        self._survivor, self._victim = service.start_worker(), service.start_worker()
         self._faults: dict[str, _Fault] = {
             "worker killed mid-batch": self._kill_worker,
             "worker frozen past the reclaim time": self._freeze_worker,
@@ -67,12 +67,6 @@ class Storm:
         for close in closes:
             close.must_succeed()
 
-    def _start_worker(self) -> Process:
-        """Returns once it is up, since a worker refuses to start while Redis is down."""
-        worker = self._service.start("worker")
-        wait_until(lambda: "worker.started" in worker.log.read_text(), "a worker to start")
-        return worker
-
     def _chords_queued(self) -> int:
         ledger = self._service.ledger
         if not status.read(ledger).workers:
@@ -87,7 +81,7 @@ class Storm:
     def _kill_worker(self, file: File, producer: Process) -> bool:
         if caught := self._catch_mid_batch(self._victim, producer):
             self._victim.kill()
-            self._victim = self._start_worker()
+            self._victim = self._service.start_worker()
         return caught
 
     def _freeze_worker(self, file: File, producer: Process) -> bool:
