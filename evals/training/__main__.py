@@ -32,7 +32,7 @@ _PHRASES_A_PASS = 3000
 def main() -> None:
     options = _options()
     with ProcessPoolExecutor(options.jobs) as pool:
-        trained = pool.map(partial(train, options), range(len(options.sizes)))
+        trained = pool.map(partial(_train, options), range(len(options.sizes)))
         weights = {name: array for network in trained for name, array in network.items()}
     held_out = load_cases(options.corpus / "held-out")
     trials = try_out(held_out, Panel.of(weights | {CALIBRATION: UNCALIBRATED}), builtin_policy())
@@ -52,7 +52,7 @@ def _options() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def train(options: argparse.Namespace, member: int) -> dict[str, Floats]:
+def _train(options: argparse.Namespace, member: int) -> dict[str, Floats]:
     """One network's weights, named and rounded as they are stored."""
     rules = builtin_policy()
     written = [example for case in load_cases(options.corpus / "train") for example in examples_of(case, rules)]

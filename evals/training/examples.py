@@ -10,6 +10,7 @@ from typing import NamedTuple
 from evals.training.corpus import CorpusCase, Label
 from evals.training.targets import Target, targets_of
 from policy.layout import Prose, parse_record
+from policy.prose.names import STANDARD_NUMBER, employee_pattern
 from policy.prose.questions import QUESTIONS, Role, Unwritten
 from policy.prose.setting import Setting, setting_of
 from policy.prose.tokens import Line, tokenise
@@ -75,7 +76,7 @@ def examples_of(case: CorpusCase, policy: Policy) -> list[Example]:
 
 
 def _point_at_request(grant: Example, target: Target, request: Example, asked: Line, setting: Setting) -> None:
-    """ "Approved as asked" gives no value. The request above it does, and is taught to point at it."""
+    """A grant "as asked" gives no value. The request above it does, and is taught to point at it."""
     if request.answers[target.question] == target.column:
         return
     for role, filler in _roles(target, asked, setting):
@@ -86,14 +87,16 @@ def _point_at_request(grant: Example, target: Target, request: Example, asked: L
 def _for_the_other(prose: Prose, labels: Sequence[Label], place: Place) -> Iterator[Example]:
     """A line that also speaks of one other employee, or one other number, read for that one instead."""
     setting = place.setting
-    employees = set(re.findall(r"EMP-\d+", prose.text)) - {setting.employee}
-    numbers = set(re.findall(r"(?:CN|WA)-[\d-]*\d", prose.text)) - set(setting.numbers)
+    employees = set(re.findall(employee_pattern(setting.policy.procedure.employee_prefix), prose.text)) - {
+        setting.employee
+    }
+    numbers = set(re.findall(STANDARD_NUMBER, prose.text, re.I)) - set(setting.numbers)
     if len(employees) + len(numbers) != 1 or not any(label.about_another for label in labels):
         return
     if numbers and _UNNAMED_NUMBER.search(prose.text):
         return
+    bound = ABOUT_AN_EMPLOYEE if employees else ABOUT_A_NUMBER
     other = replace(setting, employee=employees.pop()) if employees else replace(setting, numbers=(numbers.pop(),))
-    bound = ABOUT_AN_EMPLOYEE if other.employee != setting.employee else ABOUT_A_NUMBER
     theirs = list(targets_of(prose, [label._replace(about_another=not label.about_another) for label in labels]))
     kinds = [target.fact.kind for target in (*theirs, *targets_of(prose, labels))]
     if are_bound(kinds, bound):

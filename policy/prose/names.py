@@ -12,7 +12,7 @@ EMPLOYEE, OTHER_EMPLOYEE, NUMBER, OTHER_NUMBER, DATE, WINDOW = "\ue000\ue001\ue0
 
 _RESERVED = re.compile(f"[{EMPLOYEE}-{WINDOW}\u00ad\u200b-\u200f\u2060\ufeff]")
 _ANY_DIGIT = str.maketrans(dict.fromkeys("0123456789", r"\d"))
-_STANDARD_NUMBER = r"cn-\d+(?:-\d+)*|wa-\d+"
+STANDARD_NUMBER = r"cn-\d+(?:-\d+)*|wa-\d+"
 
 
 def plain_text(text: str, setting: Setting) -> str:
@@ -58,7 +58,7 @@ def _names(
 
 @lru_cache(maxsize=256)
 def _pattern(people: str, forms: frozenset[str]) -> re.Pattern[str]:
-    numbers = "|".join((*sorted(forms, key=lambda form: (-len(form), form)), _STANDARD_NUMBER))
+    numbers = "|".join((*sorted(forms, key=lambda form: (-len(form), form)), STANDARD_NUMBER))
     return re.compile(rf"(?<![a-z\d])(?:(?P<employee>{people})|{numbers})(?![a-z\d]|[-.]\d)")
 
 
